@@ -12,17 +12,17 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
 
-// Verb is what an operation does to its item, spelled as the protocol has it.
-type Verb string
+// Verb is what an operation does to its item.
+type Verb = wire.Verb
 
-// The verbs.
+// The protocol's verbs, so that callers need only this package.
 const (
-	Read    Verb = "Read"
-	Create  Verb = "Create"
-	Upsert  Verb = "Upsert"
-	Replace Verb = "Replace"
-	Patch   Verb = "Patch"
-	Delete  Verb = "Delete"
+	Read    = wire.Read
+	Create  = wire.Create
+	Upsert  = wire.Upsert
+	Replace = wire.Replace
+	Patch   = wire.Patch
+	Delete  = wire.Delete
 )
 
 // Operation is one read or write of one item.

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	verbs = []items.Verb{items.Create, items.Upsert, items.Read, items.Replace, items.Delete, items.Patch}
+	verbs = []wire.Verb{wire.Create, wire.Upsert, wire.Read, wire.Replace, wire.Delete, wire.Patch}
 	// errRolledBack undoes an atomic batch, whose reply then names the operation that failed.
 	errRolledBack = errors.New("the batch was rolled back")
 )
@@ -38,7 +38,7 @@ func (x *exchange) runBatch() error {
 		return err
 	}
 	atomic := !strings.EqualFold(x.get(wire.HeaderBatchAtomic), "false")
-	writes := slices.ContainsFunc(steps, func(s step) bool { return s.Verb != items.Read })
+	writes := slices.ContainsFunc(steps, func(s step) bool { return s.Verb != wire.Read })
 	err = x.transact(writes, func(s *items.Session) error { return x.applyBatch(s, steps, atomic) })
 	if err != nil && !errors.Is(err, errRolledBack) {
 		return err
@@ -150,7 +150,7 @@ func parseStep(entry json.RawMessage, requestKey string) step {
 			body = value
 		}
 	}
-	at := slices.IndexFunc(verbs, func(v items.Verb) bool { return strings.EqualFold(string(v), verb) })
+	at := slices.IndexFunc(verbs, func(v wire.Verb) bool { return strings.EqualFold(string(v), verb) })
 	if at < 0 {
 		st.err = fault.BadRequest("the operationType %q is not valid; use one of %v", verb, verbs)
 		return st

@@ -11,15 +11,15 @@ import (
 )
 
 // operate does one thing to one item.
-func (x *exchange) operate(verb items.Verb) error {
+func (x *exchange) operate(verb wire.Verb) error {
 	op := items.Operation{Verb: verb, ID: x.path[len(x.path)-1], IfMatch: x.get("If-Match"), IfNoneMatch: x.get("If-None-Match")}
 	if err := op.SetBody(x.body, items.ParseDocument); err != nil {
 		return err
 	}
-	return x.inKey(verb != items.Read, func(s *items.Session, epk string) (err error) {
+	return x.inKey(verb != wire.Read, func(s *items.Session, epk string) (err error) {
 		op.ByRID = x.path[3] == s.Container.RID
 		var result items.Result
-		if pre, post := x.get(wire.HeaderPreTriggers), x.get(wire.HeaderPostTriggers); verb != items.Read && pre+post != "" {
+		if pre, post := x.get(wire.HeaderPreTriggers), x.get(wire.HeaderPostTriggers); verb != wire.Read && pre+post != "" {
 			scope := x.scriptScope(s, epk)
 			result, err = scope.Write(op, pre, post)
 			x.replyLog(scope)
@@ -40,8 +40,8 @@ func (x *exchange) operate(verb items.Verb) error {
 	})
 }
 
-func (x *exchange) wantsBody(verb items.Verb) bool {
-	return verb == items.Read || x.get("Prefer") != wire.PreferMinimal
+func (x *exchange) wantsBody(verb wire.Verb) bool {
+	return verb == wire.Read || x.get("Prefer") != wire.PreferMinimal
 }
 
 // runProcedure runs it without the right to write where there is none, so that one which only reads still works.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/local/catalog"
 	"github.com/cosmosshell/cosmosshell/internal/local/fault"
-	"github.com/cosmosshell/cosmosshell/internal/local/items"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
@@ -57,13 +56,13 @@ func (x *exchange) route() error {
 func (x *exchange) routeItem(method string) error {
 	switch method {
 	case http.MethodGet:
-		return x.operate(items.Read)
+		return x.operate(wire.Read)
 	case http.MethodPut:
-		return x.operate(items.Replace)
+		return x.operate(wire.Replace)
 	case http.MethodPatch:
-		return x.operate(items.Patch)
+		return x.operate(wire.Patch)
 	case http.MethodDelete:
-		return x.operate(items.Delete)
+		return x.operate(wire.Delete)
 	default:
 		return x.wrongMethod()
 	}
@@ -82,9 +81,9 @@ func (x *exchange) routeItems(method string) error {
 	case x.asks(wire.HeaderBatch):
 		return x.runBatch()
 	case x.asks(wire.HeaderUpsert):
-		return x.operate(items.Upsert)
+		return x.operate(wire.Upsert)
 	default:
-		return x.operate(items.Create)
+		return x.operate(wire.Create)
 	}
 }
 

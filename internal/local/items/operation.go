@@ -5,24 +5,12 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/local/fault"
 	"github.com/cosmosshell/cosmosshell/internal/patch"
-)
-
-// Verb is a type of operation, as batches and triggers spell it.
-type Verb string
-
-// The verbs.
-const (
-	Read    Verb = "Read"
-	Create  Verb = "Create"
-	Upsert  Verb = "Upsert"
-	Replace Verb = "Replace"
-	Patch   Verb = "Patch"
-	Delete  Verb = "Delete"
+	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
 
 // Operation is one thing to do to one item.
 type Operation struct {
-	Verb        Verb
+	Verb        wire.Verb
 	ID          string
 	ByRID       bool // ID is the item's _rid, as in a link that names the container by its own
 	IfMatch     string
@@ -34,13 +22,13 @@ type Operation struct {
 // SetBody gives the operation its document or its patch, if the verb takes one.
 func (op *Operation) SetBody(body json.RawMessage, parse func([]byte) (*Document, error)) (err error) {
 	switch op.Verb {
-	case Create, Upsert:
+	case wire.Create, wire.Upsert:
 		if op.Document, err = parse(body); err == nil {
 			op.ID = op.Document.ID
 		}
-	case Replace:
+	case wire.Replace:
 		op.Document, err = parse(body)
-	case Patch:
+	case wire.Patch:
 		if op.Patch, err = patch.Parse(body); err != nil {
 			return fault.BadRequest("%v", err)
 		}

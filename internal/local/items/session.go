@@ -42,7 +42,7 @@ func (s *Session) Apply(epk string, op Operation) (Result, error) {
 }
 
 func (s *Session) apply(epk string, op Operation) (Result, error) {
-	if op.Verb != Read && !s.Tx.Writable() {
+	if op.Verb != wire.Read && !s.Tx.Writable() {
 		return Result{}, fault.ReadOnly()
 	}
 	if op.Document != nil {
@@ -54,20 +54,20 @@ func (s *Session) apply(epk string, op Operation) (Result, error) {
 	switch {
 	case err != nil:
 		return Result{}, err
-	case old == nil && (op.Verb == Create || op.Verb == Upsert):
+	case old == nil && (op.Verb == wire.Create || op.Verb == wire.Upsert):
 		return s.write(epk, nil, op.Document)
 	case old == nil:
 		return Result{}, fault.NotFound("item", op.ID)
-	case op.Verb == Create:
+	case op.Verb == wire.Create:
 		return Result{}, fault.Exists("item", op.ID)
 	}
 
 	tag := etag(s.Container, *old)
 	unwanted := op.IfNoneMatch == tag || op.IfNoneMatch == "*"
 	switch {
-	case op.Verb == Read && unwanted:
+	case op.Verb == wire.Read && unwanted:
 		return Result{Status: http.StatusNotModified, ETag: tag, LSN: old.LSN}, nil
-	case op.Verb == Read:
+	case op.Verb == wire.Read:
 		s.Charge += charge.Read(unstamped(*old))
 		return Result{http.StatusOK, old.Body, tag, old.LSN}, nil
 	case unwanted:
@@ -77,9 +77,9 @@ func (s *Session) apply(epk string, op Operation) (Result, error) {
 		return Result{}, err
 	}
 	switch op.Verb {
-	case Delete:
+	case wire.Delete:
 		return s.delete(*old)
-	case Patch:
+	case wire.Patch:
 		if op.Document, err = s.patched(*old, op.Patch); err != nil {
 			return Result{}, err
 		}
@@ -92,7 +92,7 @@ func (s *Session) find(epk string, op Operation) (*store.Item, error) {
 	c := s.Container
 	var item store.Item
 	var found bool
-	if !op.ByRID || op.Verb == Create || op.Verb == Upsert {
+	if !op.ByRID || op.Verb == wire.Create || op.Verb == wire.Upsert {
 		item, found = s.Tx.Find(idKey(c, epk, op.ID))
 	} else if ref, valid := c.ItemRef(op.ID); !valid {
 		return nil, fault.BadRequest("the link names the container by its _rid, and %q is no _rid in it; use names throughout, or the item's _self", op.ID)
@@ -106,7 +106,7 @@ func (s *Session) find(epk string, op Operation) (*store.Item, error) {
 		return nil, nil
 	case !c.Expired(item, s.Tx.Now):
 		return &item, nil
-	case op.Verb == Read:
+	case op.Verb == wire.Read:
 		return nil, nil
 	default:
 		return nil, s.remove(item, true)
@@ -186,7 +186,7 @@ func (s *Session) rename(item store.Item, id string) error {
 	if old == id {
 		return nil
 	}
-	switch holder, err := s.find(item.EPK, Operation{Verb: Create, ID: id}); {
+	switch holder, err := s.find(item.EPK, Operation{Verb: wire.Create, ID: id}); {
 	case err != nil:
 		return err
 	case holder != nil:

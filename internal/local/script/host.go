@@ -49,7 +49,7 @@ func (h *host) call(verb, link, body, options string) (text string) {
 		return ""
 	}
 	_ = h.enter(func() { // A stopped script is interrupted before it sees the reply.
-		answer, err := h.operate(items.Verb(verb), link, []byte(body), options)
+		answer, err := h.operate(wire.Verb(verb), link, []byte(body), options)
 		if err != nil {
 			refusal := fault.From(err)
 			if answer = (reply{Status: refusal.Status, Message: refusal.Message}); refusal.Status == http.StatusForbidden {
@@ -61,7 +61,7 @@ func (h *host) call(verb, link, body, options string) (text string) {
 	return text
 }
 
-func (h *host) operate(verb items.Verb, link string, body []byte, optionsJSON string) (reply, error) {
+func (h *host) operate(verb wire.Verb, link string, body []byte, optionsJSON string) (reply, error) {
 	var options callOptions
 	if json.Unmarshal([]byte(optionsJSON), &options) != nil {
 		return reply{}, fault.BadRequest("the options are not valid; etag and continuation are strings, and pageSize a whole number")

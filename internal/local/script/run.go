@@ -17,6 +17,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/local/fault"
 	"github.com/cosmosshell/cosmosshell/internal/local/items"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
+	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
 
 //go:embed api.js
@@ -37,7 +38,7 @@ type Scope struct {
 type invocation struct {
 	SelfLink  string          `json:"selfLink"`
 	AltLink   string          `json:"altLink"`
-	Operation items.Verb      `json:"operation"`
+	Operation wire.Verb       `json:"operation"`
 	Early     bool            `json:"early,omitempty"` // in a pre-trigger, which has no response
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	Request   json.RawMessage `json:"request,omitempty"`
@@ -94,13 +95,13 @@ func (s *Scope) Write(op items.Operation, pre, post string) (items.Result, error
 // links to that of a replace, and gives a delete the item itself.
 func (s *Scope) request(op items.Operation) (json.RawMessage, error) {
 	switch op.Verb {
-	case items.Create, items.Upsert:
+	case wire.Create, wire.Upsert:
 		return op.Document.Body(), nil
-	case items.Patch:
+	case wire.Patch:
 		return nil, nil
 	}
-	stored, err := s.Session.Apply(s.EPK, items.Operation{Verb: items.Read, ID: op.ID, ByRID: op.ByRID})
-	if err != nil || op.Verb == items.Delete {
+	stored, err := s.Session.Apply(s.EPK, items.Operation{Verb: wire.Read, ID: op.ID, ByRID: op.ByRID})
+	if err != nil || op.Verb == wire.Delete {
 		return stored.Body, err
 	}
 	body := rawjson.ParseObject(op.Document.Body())
@@ -120,9 +121,9 @@ func (s *Scope) trigger(name, when string, call invocation) (invocation, error) 
 	}
 	served := []string{"all", strings.ToLower(string(call.Operation))}
 	switch call.Operation {
-	case items.Upsert:
+	case wire.Upsert:
 		served = append(served, "create", "replace")
-	case items.Replace, items.Patch:
+	case wire.Replace, wire.Patch:
 		served = append(served, "replace", "update")
 	}
 	kind, operation := property(r, "triggerType"), property(r, "triggerOperation")
