@@ -13,7 +13,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/cosmos/armcosmos"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/resources/armsubscriptions"
-	"golang.org/x/sync/errgroup"
+
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 )
@@ -66,7 +67,7 @@ func (m *Manager) search(ctx context.Context) (string, error) {
 	defer stop()
 
 	var (
-		workers  errgroup.Group
+		workers  panics.Group
 		first    sync.Once
 		id       string
 		searched int

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/semver"
+
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 )
 
 const (
@@ -45,7 +47,8 @@ func (d Doctor) checkUpdates(ctx context.Context, disabled bool) Check {
 }
 
 // fetchReleases makes one request. A bare transport follows no redirect.
-func (d Doctor) fetchReleases(ctx context.Context) ([]release, error) {
+func (d Doctor) fetchReleases(ctx context.Context) (_ []release, err error) {
+	defer panics.Recover(&err)
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, releasesURL, nil)
 	if err != nil {
 		return nil, err

@@ -256,3 +256,18 @@ func TestVanishedClientsLeaveNothingBehind(t *testing.T) {
 	goleak.VerifyNone(t, running)
 	equal(t, f.hasSpare(), true)
 }
+
+type faultyLog struct{ once sync.Once }
+
+func (l *faultyLog) Write(line []byte) (int, error) {
+	l.once.Do(func() { panic("a fault") })
+	return len(line), nil
+}
+
+func TestAPanicOutsideTheCommandFailsOnlyItsRequest(t *testing.T) {
+	t.Parallel()
+	client := start(t, setup{empty: true, server: &mcpserver.Options{Audit: &faultyLog{}}}).connect(mcptest.Legacy, "")
+	_, err := client.Call(t.Context(), "pwd", nil)
+	contains(t, fmt.Sprint(err), "internal error (a fault")
+	client.Do("pwd", nil)
+}

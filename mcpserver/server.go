@@ -10,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/shell"
 )
 
@@ -101,7 +102,8 @@ func (s *Server) Close() error {
 // receive sees every request before the SDK does. It answers for the tools itself, because the SDK's
 // registry is the same for every client, makes an unknown tool a protocol error, and encodes a reply three times.
 func (s *Server) receive(next mcp.MethodHandler) mcp.MethodHandler {
-	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+	return func(ctx context.Context, method string, request mcp.Request) (_ mcp.Result, err error) {
+		defer panics.Recover(&err) // The SDK runs each request on a goroutine of its own.
 		peer := peerOf(ctx)
 		ctx, cancel := within(ctx, peer.life)
 		defer cancel()

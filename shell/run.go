@@ -3,13 +3,13 @@ package shell
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/shell/syntax"
 )
 
@@ -81,13 +81,11 @@ func (s *Shell) Do(ctx context.Context, console *Console, name string, positiona
 func (s *Shell) interpret(ctx context.Context, console *Console, work func(*interpreter) error) (err error) {
 	speaker := console.voice()
 	defer func() {
-		// A fault in one command must not take the prompt and the servers beside it down.
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error (%v); please report it", cause)
-		}
 		speaker.hold(false)
 		speaker.report(err)
 	}()
+	// A fault in one command must not take the prompt and the servers beside it down.
+	defer panics.Recover(&err)
 	ctx, j, err := s.begin(ctx, Caller{}, speaker)
 	if err != nil {
 		return err

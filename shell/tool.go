@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/internal/suggest"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
@@ -116,11 +117,7 @@ func (s *Shell) bindTool(request ToolCall) (*Call, error) {
 
 func (s *Shell) invoke(ctx context.Context, call *Call, request ToolCall) (err error) {
 	// One caller's fault must not take the prompt and every other caller down.
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("%s failed on an internal error (%v); please report it", call.Command.Name, fault)
-		}
-	}()
+	defer panics.Recover(&err)
 	if err := call.clear(ctx, request.Approved); err != nil {
 		return err
 	}

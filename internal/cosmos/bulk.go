@@ -10,6 +10,7 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/cosmos/pipeline"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
 
@@ -114,7 +115,7 @@ func (k *container) bulk(ctx context.Context, ops []account.Operation, impatient
 		for _, group := range k.group(ops, pending) {
 			requests.Go(func() {
 				all.run(group.indexes, func(ops []account.Operation) []account.Outcome {
-					return k.sendBulk(ctx, group.rangeID, ops, impatient)
+					return k.sendGroup(ctx, group.rangeID, ops, impatient)
 				})
 			})
 		}
@@ -175,6 +176,17 @@ func (k *container) group(ops []account.Operation, indexes []int) []*group {
 		g.indexes, g.bytes = append(g.indexes, i), g.bytes+size
 	}
 	return groups
+}
+
+// sendGroup is sendBulk on a goroutine of its own. A panic may come after the request has left, so it leaves the outcomes open.
+func (k *container) sendGroup(ctx context.Context, rangeID string, ops []account.Operation, impatient bool) (outcomes []account.Outcome) {
+	if err := panics.Catch(func() error {
+		outcomes = k.sendBulk(ctx, rangeID, ops, impatient)
+		return nil
+	}); err != nil {
+		return slices.Repeat([]account.Outcome{{Err: &uncertainError{cause: err}}}, len(ops))
+	}
+	return outcomes
 }
 
 // sendBulk sends one group.

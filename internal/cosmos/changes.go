@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/cosmos/pipeline"
@@ -79,7 +79,7 @@ func (f *changeFeed) sweep(ctx context.Context, width int) ([]json.RawMessage, e
 	for left := len(f.places); left > 0; left -= width {
 		n := min(width, left)
 		changes, places := make([][]json.RawMessage, n), make([][]place, n)
-		var reads errgroup.Group
+		var reads panics.Group
 		for i := range n {
 			reads.Go(func() (err error) {
 				changes[i], places[i], err = f.read(ctx, f.places[i])

@@ -16,6 +16,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/cosmos"
 	"github.com/cosmosshell/cosmosshell/internal/faults"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
@@ -313,4 +314,23 @@ func TestAnOldTwinIsNotMistakenForTheWrite(t *testing.T) {
 	r.faults.Next(lostReply, anHourLater, nil, anHourLater)
 	_, err := r.Do(t.Context(), path, account.Operation{Verb: account.Create, Item: []byte(item)})
 	equal(t, account.IsConflict(err), true)
+}
+
+func TestAPanicOnAWorkerFailsOnlyItsOwnWork(t *testing.T) {
+	r := newRig(t)
+	path := r.container(t, byPK, `{"id":"a","pk":1,"n":1}`)
+	r.faults.Choose(func(request *http.Request) faults.Fault {
+		if request.Header.Get(wire.HeaderRangeID) == "" {
+			return nil
+		}
+		return func(*http.Request, http.RoundTripper) (*http.Response, error) { panic("a fault") }
+	})
+	op := account.Operation{Verb: account.Patch, ID: "a", Key: key("1"), Patches: increment}
+	outcomes, err := r.Bulk(t.Context(), path, []account.Operation{op, {Verb: account.Delete, ID: "b", Key: op.Key}})
+	must(t, err)
+	failsWith(t, outcomes[0].Err, panics.ErrInternal)
+	failsWith(t, outcomes[0].Err, account.ErrUncertain)
+	for _, err = range account.Rows(t.Context(), r, path, account.Query{Text: "SELECT * FROM c ORDER BY c.n"}) {
+	}
+	failsWith(t, err, panics.ErrInternal)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 )
 
 // renewBefore is how long before its expiry a token is renewed. It matches azcore's policies.
@@ -173,9 +174,10 @@ func abandonable[T any](ctx context.Context, step func() (T, error)) (T, error) 
 	var value, zero T
 	done := make(chan error, 1)
 	go func() {
-		var err error
-		value, err = step()
-		done <- err
+		done <- panics.Catch(func() (err error) {
+			value, err = step()
+			return err
+		})
 	}()
 	select {
 	case err := <-done:

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
@@ -25,7 +25,7 @@ func Create(ctx context.Context, to account.Account) error {
 		return err
 	}
 	customers, products, orders := generate()
-	group, groupCtx := errgroup.WithContext(ctx)
+	group, groupCtx := panics.WithContext(ctx)
 	group.Go(func() error { return fill(groupCtx, to, "customers", "/id", customers) })
 	group.Go(func() error { return fill(groupCtx, to, "products", "/category", products) })
 	group.Go(func() error { return fill(groupCtx, to, Start.Container, "/customerId", orders) })

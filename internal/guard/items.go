@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 )
@@ -100,7 +100,7 @@ func (g *guarded) Bulk(ctx context.Context, path account.Path, ops []account.Ope
 	}
 	// Each needs its own read and check, so they go one by one.
 	outcomes := make([]account.Outcome, len(ops))
-	var group errgroup.Group
+	var group panics.Group
 	group.SetLimit(4)
 	for i, op := range ops {
 		group.Go(func() error {

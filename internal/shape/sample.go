@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 )
@@ -41,7 +41,7 @@ func Sample(ctx context.Context, data account.Data, path account.Path, size int)
 
 func (s *Shape) sample(ctx context.Context, data account.Data, path account.Path, partitions []account.Partition, size int) error {
 	cursors := make([]account.Cursor, len(partitions))
-	var group errgroup.Group
+	var group panics.Group
 	for i, partition := range partitions {
 		want := (size - s.Items + len(partitions) - 1) / len(partitions)
 		cursor, err := data.Query(ctx, path, account.Query{Text: "SELECT * FROM c", Partition: partition.ID, Want: want, Structured: true})

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 )
 
 const (
@@ -125,7 +127,8 @@ func (e *exporter) run() {
 	}
 }
 
-func (e *exporter) send(batch []*span) error {
+func (e *exporter) send(batch []*span) (err error) {
+	defer panics.Recover(&err)
 	ctx, cancel := context.WithTimeout(e.sending, exportTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url, bytes.NewReader(encodeSpans(e.resource, batch)))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/nosql/value"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/internal/patch"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/transfer/journal"
@@ -235,6 +236,6 @@ func isTransient(err error) bool {
 // mayHaveApplied reports whether a write that failed this way could have taken effect.
 func mayHaveApplied(err error) bool {
 	status := account.StatusOf(err)
-	return errors.Is(err, account.ErrUncertain) || errors.Is(err, context.Canceled) || status == http.StatusRequestTimeout ||
-		status >= http.StatusInternalServerError
+	return errors.Is(err, account.ErrUncertain) || errors.Is(err, context.Canceled) || errors.Is(err, panics.ErrInternal) ||
+		status == http.StatusRequestTimeout || status >= http.StatusInternalServerError
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/internal/transfer/journal"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
@@ -61,7 +62,12 @@ func (w *writer) dispatch(ctx context.Context) (next time.Time) {
 		r := &request{lane: lane, round: lane.round, cost: cost, jobs: lane.take(n)}
 		idle, w.inFlight, w.reserved = 0, w.inFlight+1, w.reserved+cost
 		go func() {
-			r.outcomes = w.send(ctx, r.jobs)
+			if err := panics.Catch(func() (err error) {
+				r.outcomes, err = w.send(ctx, r.jobs)
+				return err
+			}); err != nil {
+				r.outcomes = slices.Repeat([]account.Outcome{{Err: err}}, len(r.jobs))
+			}
 			w.replies <- r
 		}()
 	}
@@ -91,9 +97,9 @@ func (w *writer) afford(jobs []*job) (n int, cost float64) {
 func (j *job) kilobytes() float64 { return max(float64(len(j.Op.Item))/1024, 1) }
 
 // send takes each job's step. It has the jobs to itself.
-func (w *writer) send(ctx context.Context, jobs []*job) []account.Outcome {
+func (w *writer) send(ctx context.Context, jobs []*job) ([]account.Outcome, error) {
 	if err := w.announce(jobs); err != nil {
-		return slices.Repeat([]account.Outcome{{Err: err}}, len(jobs))
+		return nil, err
 	}
 	ops := make([]account.Operation, 0, len(jobs))
 	for _, j := range jobs {
@@ -113,7 +119,7 @@ func (w *writer) send(ctx context.Context, jobs []*job) []account.Outcome {
 			outcomes = slices.Insert(outcomes, i, j.Where.recheck(ctx, w.data, w.path, j.Op))
 		}
 	}
-	return outcomes
+	return outcomes, nil
 }
 
 // wholeFailure marks the failure of a whole request, whose 404 is the container's and not an item's.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/nosql/value"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/internal/transfer/journal"
 )
 
@@ -85,7 +86,7 @@ func Write(ctx context.Context, data account.Data, path account.Path, tasks iter
 	w := &writer{
 		Options: options, data: data, path: path, layout: layout,
 		last: map[uint64]*job{}, blocked: map[uint64]bool{}, failed: map[uint64]int64{},
-		replies: make(chan *request), served: time.Now(),
+		replies: make(chan *request, MaxConcurrency), served: time.Now(),
 	}
 	w.Concurrency, w.Budget = cmp.Or(w.Concurrency, defaultConcurrency), cmp.Or(w.Budget, &Budget{})
 	w.roomSize = int64(min(readAheadBytes, float64(w.Budget.mostWrites())*2*jobOverhead))
@@ -99,12 +100,14 @@ func Write(ctx context.Context, data account.Data, path account.Path, tasks iter
 	}
 
 	reading, stopReading := context.WithCancel(ctx)
+	defer stopReading()
 	input := make(chan *job, 1024)
 	var readErr error
 	var records int64
 	var whole bool
 	go func() {
 		defer close(input)
+		defer panics.Recover(&readErr)
 		records, whole, readErr = w.read(reading, tasks, input)
 	}()
 	w.input = input

@@ -17,6 +17,7 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/faults"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/transfer"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
@@ -231,4 +232,23 @@ func TestASplitLosesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.expect("SELECT VALUE COUNT(1) FROM c", "3000")
+}
+
+func TestAPanicEndsTheRunAndLeavesItsWritesInDoubt(t *testing.T) {
+	s := newSite(t)
+	faulty := tapped{s.client, func(_ []account.Operation, send func() ([]account.Outcome, error)) ([]account.Outcome, error) {
+		_, _ = send()
+		panic("a fault")
+	}}
+	lines := numbered(1, `{"op":"create","item":`+counter+`}`)
+	if summary, err := s.resume(t.Context(), faulty, lines, transfer.Options{}); !errors.Is(err, panics.ErrInternal) || summary.Uncertain != 1 {
+		t.Fatalf("in a request: %+v, %v", summary, err)
+	}
+	if summary, err := s.resume(t.Context(), s.client, lines, transfer.Options{}); err != nil || summary.Succeeded != 1 {
+		t.Fatalf("on resuming: %+v, %v", summary, err)
+	}
+	plan := func(int64, json.RawMessage) transfer.Task { panic("a fault") }
+	if _, err := s.write(plan, lines, transfer.Options{}); !errors.Is(err, panics.ErrInternal) {
+		t.Errorf("in the reader: %v", err)
+	}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/insight"
@@ -92,11 +92,11 @@ func runCatalog(ctx context.Context, c *shell.Call, notes *insight.Notes) (resul
 
 // fillIn runs a step on the entries, a few at a time. A failure stays with its entry.
 func fillIn(entries []*catalogEntry, step func(*catalogEntry) error) {
-	var group errgroup.Group
+	var group panics.Group
 	group.SetLimit(4)
 	for _, entry := range entries {
 		group.Go(func() error {
-			if err := step(entry); err != nil && entry.Error == "" {
+			if err := panics.Catch(func() error { return step(entry) }); err != nil && entry.Error == "" {
 				entry.Error = err.Error()
 			}
 			return nil

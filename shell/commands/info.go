@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
@@ -207,7 +207,7 @@ func (r *infoReport) holdingsIn(ctx context.Context, database string) ([]holding
 		return nil, err
 	}
 	holdings := make([]holding, len(containers))
-	readers, ctx := errgroup.WithContext(ctx)
+	readers, ctx := panics.WithContext(ctx)
 	readers.SetLimit(infoWidth)
 	for i, container := range containers {
 		holdings[i].ID = container.Name()

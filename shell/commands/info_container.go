@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/criteria"
@@ -108,7 +108,7 @@ func (r *infoReport) tallyPartitions(ctx context.Context, query string, fold fun
 		return nil, err
 	}
 	tallies := make([][]tally, len(layout.Partitions))
-	readers, ctx := errgroup.WithContext(ctx)
+	readers, ctx := panics.WithContext(ctx)
 	readers.SetLimit(infoWidth)
 	for i, partition := range layout.Partitions {
 		readers.Go(func() error {

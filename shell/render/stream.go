@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
@@ -95,11 +96,15 @@ type stream struct {
 	mu    sync.Mutex
 	sink  sink
 	timer *time.Timer
+	fault error // of the timer's goroutine
 }
 
 func (s *stream) add(row json.RawMessage) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.fault != nil {
+		return s.fault
+	}
 	if s.sink == nil {
 		s.sink = s.newSink(row)
 	}
@@ -120,6 +125,7 @@ func (s *stream) add(row json.RawMessage) error {
 func (s *stream) catchUp() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	defer panics.Recover(&s.fault)
 	if s.timer != nil {
 		s.timer = nil
 		s.sink.show()
@@ -134,8 +140,8 @@ func (s *stream) finish(complete bool) error {
 		s.timer.Stop()
 		s.timer = nil
 	}
-	if s.sink == nil && !complete {
-		return nil
+	if s.fault != nil || s.sink == nil && !complete {
+		return s.fault
 	}
 	if s.sink == nil {
 		s.sink = s.newSink(nil)

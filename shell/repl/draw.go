@@ -19,13 +19,13 @@ const (
 )
 
 // refresh redraws the entry from any goroutine, and reports whether it is still being typed.
-func (e *entry) refresh() bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if !e.finished {
-		e.draw()
-	}
-	return !e.finished
+func (e *entry) refresh() (open bool) {
+	e.update(func() {
+		if open = !e.finished; open {
+			e.draw()
+		}
+	})
+	return open
 }
 
 func (e *entry) draw() {

@@ -8,6 +8,7 @@ import (
 	"github.com/chzyer/readline"
 	"github.com/rivo/uniseg"
 
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/shell"
 	"github.com/cosmosshell/cosmosshell/shell/assist"
 	"github.com/cosmosshell/cosmosshell/shell/render"
@@ -31,6 +32,7 @@ type entry struct {
 	// typedAhead means that typing began before the prompt was there.
 	typedAhead bool
 	finished   bool
+	faulted    bool
 
 	document *assist.Document
 	menu     *menu
@@ -41,20 +43,46 @@ type entry struct {
 
 // press deals with a key, and returns the one that readline is to apply.
 func (e *entry) press(pressed key) rune {
+	code := rune(handled)
+	e.update(func() { code = e.take(pressed) })
+	e.update(func() {
+		switch code {
+		case readline.CharEnter, readline.CharInterrupt, readline.CharDelete:
+			e.finish(code == readline.CharInterrupt && pressed.code != keyGone)
+		case handled:
+			e.changed()
+		}
+	})
+	return code
+}
+
+// update runs change under the entry's lock. A panic in completion or drawing costs only that
+// change: on readline's goroutines it would end the process, and leave the terminal raw.
+func (e *entry) update(change func()) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	err := panics.Catch(func() error {
+		change()
+		return nil
+	})
+	if err == nil {
+		return
+	}
+	e.menu, e.search, e.cursor = nil, nil, len(e.text)
+	if !e.faulted {
+		e.faulted = true
+		e.prompt.screen.announce(render.Escape(err.Error()))
+		e.prompt.screen.flush()
+	}
+}
+
+func (e *entry) take(pressed key) rune {
 	if e.text == "" && e.search == nil && !e.typedAhead {
 		e.mark = e.shown.Mark
 	}
 	code := e.dispatch(pressed)
 	if pressed.code != keyLoaded && code == handled && e.text == "" {
 		e.typedAhead = false
-	}
-	switch code {
-	case readline.CharEnter, readline.CharInterrupt, readline.CharDelete:
-		e.finish(code == readline.CharInterrupt && pressed.code != keyGone)
-	case handled:
-		e.changed()
 	}
 	return code
 }
@@ -156,11 +184,11 @@ func (e *entry) endOfInput() rune {
 
 // edited takes the line as readline has left it.
 func (e *entry) edited(line []rune, cursor int) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	head := string(line[:cursor])
-	e.text, e.cursor = head+string(line[cursor:]), len(head)
-	e.changed()
+	e.update(func() {
+		head := string(line[:cursor])
+		e.text, e.cursor = head+string(line[cursor:]), len(head)
+		e.changed()
+	})
 }
 
 // runes returns the line as readline holds it.

@@ -16,8 +16,6 @@ import (
 type lineReader struct {
 	instance *readline.Instance
 	keyboard *keyboard
-	// rescue is deferred on readline's goroutines, where a panic would leave the terminal raw.
-	rescue func()
 
 	// turn carries the current read between readline's goroutines. Whoever has taken it may use it.
 	turn    chan *reading
@@ -31,8 +29,8 @@ type reading struct {
 	key   key
 }
 
-func newLineReader(keyboard *keyboard, rescue func()) (*lineReader, error) {
-	r := &lineReader{keyboard: keyboard, rescue: rescue, turn: make(chan *reading, 1), pressed: make(chan *reading, 1)}
+func newLineReader(keyboard *keyboard) (*lineReader, error) {
+	r := &lineReader{keyboard: keyboard, turn: make(chan *reading, 1), pressed: make(chan *reading, 1)}
 	unused := func() error { return nil }
 	var err error
 	r.instance, err = readline.NewEx(&readline.Config{
@@ -63,7 +61,6 @@ func (r *lineReader) close() { _ = r.instance.Terminal.Close() }
 
 // Read gives readline one key. One that it would misread goes as a bell, which it ignores.
 func (r *lineReader) Read(buffer []byte) (int, error) {
-	defer r.rescue()
 	current := <-r.turn
 	current.key = r.keyboard.next(current.ctx)
 	code := current.entry.press(current.key)
@@ -86,7 +83,6 @@ func (r *lineReader) filter(code rune) (rune, bool) {
 
 // OnChange hears what a key did to the line, and replaces the line where the entry dealt with the key.
 func (r *lineReader) OnChange(line []rune, cursor int, code rune) ([]rune, int, bool) {
-	defer r.rescue()
 	switch code {
 	case 0, readline.CharEnter, readline.CharInterrupt, readline.CharDelete: // A read begins or ends.
 		return nil, 0, false

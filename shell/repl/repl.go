@@ -155,7 +155,7 @@ func (p *Prompt) interruptible(parent context.Context) (context.Context, func())
 // read shows an entry until the person ends it. The terminal is raw only meanwhile.
 func (p *Prompt) read(ctx context.Context, e *entry) (text string, err error) {
 	if p.reader == nil {
-		if p.reader, err = newLineReader(p.keyboard, p.rescue); err != nil {
+		if p.reader, err = newLineReader(p.keyboard); err != nil {
 			return "", err
 		}
 	}
@@ -182,7 +182,6 @@ func (p *Prompt) read(ctx context.Context, e *entry) (text string, err error) {
 
 // follow redraws when the terminal is resized, an MCP call is announced or the location changes.
 func (p *Prompt) follow() {
-	defer p.rescue()
 	resized := make(chan os.Signal, 1)
 	notifyResize(resized)
 	defer signal.Stop(resized)
@@ -196,14 +195,6 @@ func (p *Prompt) follow() {
 		if e := p.entry.Load(); e == nil || !e.refresh() {
 			p.screen.flush()
 		}
-	}
-}
-
-// rescue restores the terminal before a panic ends the process. Defer it.
-func (p *Prompt) rescue() {
-	if cause := recover(); cause != nil {
-		p.screen.restore()
-		panic(cause)
 	}
 }
 

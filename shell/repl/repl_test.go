@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func TestAPanicRestoresTheTerminal(t *testing.T) {
+func TestAPanicWhileTypingKeepsTheLineAndTheSession(t *testing.T) {
 	run := exec.Command("/bin/sh", "-c", `read -r go; "$0"; echo ended; read -r done`, os.Args[0])
 	run.Env = []string{panicFolder + "=" + t.TempDir(), "GOTRACEBACK=none"}
 	terminal, err := termtest.Start(run, 80, 24)
@@ -47,7 +47,7 @@ func TestAPanicRestoresTheTerminal(t *testing.T) {
 	}
 	defer terminal.Close()
 	before, _ := term.GetState(int(terminal.TTY.Fd()))
-	for _, step := range [][2]string{{"\r", "disconnected> "}, {"connect \t", "a fault"}, {"", "ended"}} {
+	for _, step := range [][2]string{{"\r", "disconnected> "}, {"connect \t", "internal error (a fault"}, {"on", "> connect on"}, {"\x15\x04", "ended"}} {
 		if err := terminal.Type(step[0]); err != nil {
 			t.Fatal(err)
 		}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
 
@@ -115,7 +116,8 @@ func (f *feed) request(s *stream, size int) {
 	f.running.Go(func() { result <- f.fetch(request) })
 }
 
-func (f *fetcher) fetch(request PageRequest) page {
+func (f *fetcher) fetch(request PageRequest) (fetched page) {
+	defer panics.Recover(&fetched.err)
 	f.slots <- struct{}{}
 	defer func() { <-f.slots }()
 	body, header, err := f.source.Fetch(f.ctx, request)
