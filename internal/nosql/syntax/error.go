@@ -2,9 +2,8 @@ package syntax
 
 import (
 	"fmt"
-	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/cosmosshell/cosmosshell/internal/suggest"
 )
 
 // Error is a fault in a query.
@@ -23,29 +22,8 @@ func Errorf(at Node, code, format string, args ...any) *Error {
 
 // Suggest returns " Did you mean 'x'?" for the candidate that word nearly spells, or "".
 func Suggest(word string, candidates []string) string {
-	const longest = 64
-	if len(word) > longest {
-		return ""
+	if near := suggest.Nearest(word, candidates); near != "" && near != word {
+		return fmt.Sprintf(" Did you mean '%s'?", near)
 	}
-	hint, best := "", 2+len(word)/5
-	for _, candidate := range candidates {
-		distance := levenshtein.ComputeDistance(strings.ToUpper(word), strings.ToUpper(candidate))
-		if distance == 2 && swapped(strings.ToUpper(word), strings.ToUpper(candidate)) {
-			distance = 1
-		}
-		if distance < best && candidate != word {
-			hint, best = fmt.Sprintf(" Did you mean '%s'?", candidate), distance
-		}
-	}
-	return hint
-}
-
-// swapped reports whether a becomes b when two neighbouring letters change places.
-func swapped(a, b string) bool {
-	for i := 1; i < len(a); i++ {
-		if a[:i-1]+a[i:i+1]+a[i-1:i]+a[i+1:] == b {
-			return true
-		}
-	}
-	return false
+	return ""
 }
