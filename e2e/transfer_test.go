@@ -208,7 +208,7 @@ func TestTransferToolsAskBeforeDataIsLost(t *testing.T) {
 	c.expect("cp", `{"source":"/demo/products","destination":"/demo/copy","mode":"upsert"}`, "replaces items in the container /demo/copy", `"copied":60`)
 	c.expect("cp", `{"source":"/demo/products","destination":"/demo/orders"}`, "adds items to the container /demo/orders", `"copied":60`)
 	c.expect("bulk", `{"subcommand":"delete","where":"true","container":"copy","dry-run":true}`, "", `"operationCount":60`)
-	c.expect("bulk", `{"subcommand":"delete","where":"true","max-items":2,"yes":true}`, "at most 2 of more than 1000 items", `"succeeded":2`)
+	c.expect("bulk", `{"subcommand":"delete","where":"true","max-items":2,"yes":true}`, "at most 2 of more than 1,000 items", `"succeeded":2`)
 	c.expect("bulk", `{"subcommand":"run","data":[{"op":"create","item":{"id":"a"}},{"op":"delete","id":"a","partitionKey":{}}]}`, "2 operations (1 delete, 1 create)", `"succeeded":2`)
 	c.expect("rm", `{"pattern":"p00*","key":"id","container":"copy","force":true}`, "deletes 9 items from /demo/copy", `"count":9`)
 	c.expect("delete", `{"item":"container","pattern":"copy"}`, "about 51 items", `"deleted":true`)

@@ -11,6 +11,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -69,7 +70,7 @@ func assessBatch(ctx context.Context, c *shell.Call) (string, error) {
 	if err := c.Permit(target, verbs...); err != nil || deletes == 0 {
 		return "", err
 	}
-	return fmt.Sprintf("It deletes %s from %s.", counted(deletes, "item"), target.Path), nil
+	return fmt.Sprintf("It deletes %s from %s.", render.Count(deletes, "item"), target.Path), nil
 }
 
 func runBatch(ctx context.Context, c *shell.Call) (result.Result, error) {

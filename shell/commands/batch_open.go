@@ -7,6 +7,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -69,5 +70,5 @@ func batchStatus(batch *shell.Batch) result.Result {
 		OperationCount int         `json:"operationCount"`
 		Operations     []queued    `json:"operations"`
 	}{true, batch.Path.Database, batch.Path.Container, batch.Key, len(operations), operations}).
-		Saying("The batch on %s, key %s, has %s.", batch.Path, batch.Key, counted(len(operations), "operation"))
+		Saying("The batch on %s, key %s, has %s.", batch.Path, batch.Key, render.Count(len(operations), "operation"))
 }

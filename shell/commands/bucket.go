@@ -8,6 +8,7 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -167,7 +168,7 @@ func showBuckets(c *shell.Call, plan bucketPlan) result.Result {
 	}
 	session := describeClientBucket(c.Bucket())
 	output.View = func(canvas result.Canvas) {
-		canvas.Line(result.Plain.Span(fmt.Sprintf("%s: %s, with %s.", plan.Path, describeThroughput(plan.throughput), counted(len(plan.throughput.Buckets), "bucket"))))
+		canvas.Line(result.Plain.Span(fmt.Sprintf("%s: %s, with %s.", plan.Path, describeThroughput(plan.throughput), render.Count(len(plan.throughput.Buckets), "bucket"))))
 		var sheet factSheet
 		for _, bucket := range plan.throughput.Buckets {
 			sheet.add(fmt.Sprint("Bucket ", bucket.ID), "%d%%, up to %d RU/s", bucket.Percent, plan.throughput.RU*bucket.Percent/100)

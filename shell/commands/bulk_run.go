@@ -14,6 +14,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/transfer"
 	"github.com/cosmosshell/cosmosshell/internal/transfer/records"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -39,13 +40,13 @@ func (t verbTally) String() string {
 	var parts []string
 	for _, verb := range []account.Verb{account.Delete, account.Replace, account.Upsert, account.Patch, account.Create} {
 		if total += t[verb]; t[verb] > 0 {
-			parts = append(parts, fmt.Sprint(t[verb], " ", verbName(verb)))
+			parts = append(parts, render.Count(t[verb], "")+" "+verbName(verb))
 		}
 	}
 	if total == 0 {
 		return "no operations"
 	}
-	return counted(total, "operation") + " (" + strings.Join(parts, ", ") + ")"
+	return render.Count(total, "operation") + " (" + strings.Join(parts, ", ") + ")"
 }
 
 func startBulk(ctx context.Context, c *shell.Call) (b *bulkRun, _ context.Context, err error) {
@@ -294,7 +295,7 @@ func (b *bulkRun) report(s transfer.Summary, err error) result.Result {
 	}
 	report.ResultIncomplete = report.BudgetExceeded || !report.DryRun && s.NotAttempted() > 0
 	report.Success = err == nil && !report.ResultIncomplete
-	view := b.view(s, "Ran %s in %s.", counted(s.Succeeded, "operation"), b.target.Path)
+	view := b.view(s, "Ran %s in %s.", render.Count(s.Succeeded, "operation"), b.target.Path)
 	if report.DryRun && err == nil {
 		report.Sample = sampleOf(b.input, b.operations.Task)
 		view = previewView(fmt.Sprintf("This would run %s in %s.", b.tally, b.target.Path), report.Sample, s.Records)

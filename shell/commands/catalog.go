@@ -12,6 +12,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/insight"
 	"github.com/cosmosshell/cosmosshell/internal/shape"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -112,7 +113,7 @@ func drawCatalog(canvas result.Canvas, entries []*catalogEntry) {
 	for _, entry := range entries {
 		summary := "  partitioned by " + strings.Join(entry.PartitionKey, ", ")
 		if entry.Count != nil {
-			summary += ", " + counted(*entry.Count, "item")
+			summary += ", " + render.Count(*entry.Count, "item")
 		}
 		canvas.Line(result.Container.Span(entry.target.Path.String()), result.Muted.Span(summary))
 		details := []result.Span{result.Plain.Span(entry.Fields), result.Bad.Span(entry.Error)}

@@ -83,7 +83,7 @@ func runChart(_ context.Context, c *shell.Call) (result.Result, error) {
 		bars = totalsByLabel(rows, field, amount)
 	}
 	if skipped := len(rows) - len(numbers); skipped > 0 && (isHistogram || amount != "") {
-		notes = append(notes, fmt.Sprintf("Left out: %s with no number in %s.", counted(skipped, "row"), cmp.Or(amount, field)))
+		notes = append(notes, fmt.Sprintf("Left out: %s with no number in %s.", render.Count(skipped, "row"), cmp.Or(amount, field)))
 	}
 	if slices.ContainsFunc(bars, func(bar chartBar) bool { return math.IsInf(bar.Value, 0) || math.IsNaN(bar.Value) }) {
 		return result.Result{}, errors.New("the sums are too large to draw; scale the values down")

@@ -12,6 +12,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/transfer"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -197,7 +198,7 @@ func runCp(ctx context.Context, c *shell.Call) (_ result.Result, err error) {
 		}
 	}
 	report := cpReport{"cp", plan.from.Path.String(), plan.to.Path.String(), cloner.created, total.Succeeded, total.Failed, c.Charge(), leftoversOf(total)}
-	headline := fmt.Sprintf("Copied %s to %s", counted(total.Succeeded, "item"), plan.to.Path)
+	headline := fmt.Sprintf("Copied %s to %s", render.Count(total.Succeeded, "item"), plan.to.Path)
 	if len(cloner.created) > 0 {
 		headline += ", and created " + strings.Join(cloner.created, ", ")
 	}

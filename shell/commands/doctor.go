@@ -12,6 +12,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/doctor"
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -60,7 +61,7 @@ func runDoctor(ctx context.Context, c *shell.Call, examiner doctor.Doctor) (resu
 	output.ViewIsTable = true
 	output.View = func(canvas result.Canvas) { drawDoctor(canvas, report, request.Who) }
 	if report.Status == doctor.Fail {
-		err = &shell.Failure{Code: shell.ExitFailure, Reported: true, Err: fmt.Errorf("%s failed; the report says what to do", counted(report.Summary.Fail, "check"))}
+		err = &shell.Failure{Code: shell.ExitFailure, Reported: true, Err: fmt.Errorf("%s failed; the report says what to do", render.Count(report.Summary.Fail, "check"))}
 	}
 	return output, err
 }
@@ -110,7 +111,7 @@ func drawDoctor(canvas result.Canvas, report doctor.Report, who bool) {
 		canvas.Line(styles[check.Status].Span(string(check.Status)), result.Plain.Span(fmt.Sprintf("  %-14s  %s", check.ID, check.Message)))
 	}
 	s := report.Summary
-	totals := fmt.Sprintf("%d passed, %s, %d failed, %d skipped, in %d ms", s.Pass, counted(s.Warn, "warning"), s.Fail, s.Skip, s.DurationMS)
+	totals := fmt.Sprintf("%d passed, %s, %d failed, %d skipped, in %d ms", s.Pass, render.Count(s.Warn, "warning"), s.Fail, s.Skip, s.DurationMS)
 	if s.RequestCharge != nil {
 		totals += fmt.Sprintf(" and %g RU", *s.RequestCharge)
 	}

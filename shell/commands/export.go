@@ -109,7 +109,7 @@ func runExport(ctx context.Context, c *shell.Call) (_ result.Result, err error) 
 		File          string  `json:"file"`
 		Exported      int64   `json:"exported"`
 		RequestCharge float64 `json:"requestCharge"`
-	}{"export", name, exported, c.Charge()}).Saying("Exported %s to %s.", counted(exported, "item"), name), nil
+	}{"export", name, exported, c.Charge()}).Saying("Exported %s to %s.", render.Count(exported, "item"), name), nil
 }
 
 // exportable is the rows to save, and a way to estimate how many they are.

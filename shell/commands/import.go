@@ -15,6 +15,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/transfer"
 	"github.com/cosmosshell/cosmosshell/internal/transfer/records"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -212,12 +213,12 @@ func (im *importer) report(s transfer.Summary, err error) result.Result {
 	if err != nil {
 		report.Error = err.Error()
 	}
-	view := im.view(s, "Imported %s into %s.", counted(s.Succeeded, "item"), im.target.Path)
+	view := im.view(s, "Imported %s into %s.", render.Count(s.Succeeded, "item"), im.target.Path)
 	if report.DryRun {
 		report.validation, report.Errors = &validation{Validated: s.Records - s.Failed, Scope: "offline", Invalid: s.Failed}, s.Problems
 		view = func(canvas result.Canvas) {
-			canvas.Line(result.Plain.Span(fmt.Sprintf("Checked %s of %s, and found %d valid. Nothing was written, and no container was checked.",
-				counted(s.Records, "record"), report.File, report.Validated)))
+			canvas.Line(result.Plain.Span(fmt.Sprintf("Checked %s of %s, and found %s valid. Nothing was written, and no container was checked.",
+				render.Count(s.Records, "record"), report.File, render.Count(report.Validated, ""))))
 			im.drawProblems(canvas, s)
 		}
 	} else {

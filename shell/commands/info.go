@@ -14,6 +14,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -81,7 +82,7 @@ func runInfo(ctx context.Context, c *shell.Call) (result.Result, error) {
 
 	totals := c.State().Totals
 	report.fields.Set("session", totals)
-	spent := fmt.Sprintf("%g RU in %s", totals.RequestCharge, counted(totals.ChargedOperations, "command"))
+	spent := fmt.Sprintf("%g RU in %s", totals.RequestCharge, render.Count(totals.ChargedOperations, "command"))
 	if target.Connection().Local {
 		spent += " (estimated)"
 	}
@@ -246,7 +247,7 @@ func (r *infoReport) addTotal(total holding) {
 	r.fields.Set("documentCount", total.Documents)
 	r.fields.Set("totalSizeKb", total.TotalKB)
 	if total.Documents != nil {
-		r.sheet.add("Items", "%d", *total.Documents)
+		r.sheet.add("Items", "%s", render.Count(*total.Documents, ""))
 	}
 	if total.TotalKB != nil {
 		r.sheet.add("Size", "%s", kilobytes(*total.TotalKB))
@@ -261,7 +262,7 @@ func (r *infoReport) addHoldings(name, title string, holdings []holding) {
 		if h.Documents == nil {
 			continue
 		}
-		bar := result.Bar{Label: h.ID, Value: float64(*h.Documents), Note: counted(*h.Documents, "item")}
+		bar := result.Bar{Label: h.ID, Value: float64(*h.Documents), Note: render.Count(*h.Documents, "item")}
 		if h.TotalKB != nil {
 			bar.Note += ", " + kilobytes(*h.TotalKB)
 		}

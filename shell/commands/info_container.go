@@ -15,6 +15,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/criteria"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -67,7 +68,7 @@ func (r *infoReport) addUsage(ctx context.Context) error {
 		r.fields.Set("indexSizeKb", known(indexKB, sized))
 	}
 	if err == nil {
-		r.sheet.add("Items", "%d", usage.Documents)
+		r.sheet.add("Items", "%s", render.Count(usage.Documents, ""))
 	}
 	if sized {
 		r.sheet.add("Size", "%s (data %s, index %s)", kilobytes(usage.TotalKB), kilobytes(usage.DataKB), kilobytes(indexKB))
@@ -145,7 +146,7 @@ func (r *infoReport) addPartitions(ctx context.Context) error {
 	for i, partition := range partitions {
 		share := math.Round(float64(partition.Documents)*1000/float64(max(total, 1))) / 10
 		partitions[i].Share = &share
-		chart.bars = append(chart.bars, result.Bar{Label: partition.Partition, Value: float64(partition.Documents), Note: fmt.Sprintf("%d (%g%%)", partition.Documents, share)})
+		chart.bars = append(chart.bars, result.Bar{Label: partition.Partition, Value: float64(partition.Documents), Note: fmt.Sprintf("%s (%g%%)", render.Count(partition.Documents, ""), share)})
 	}
 	r.fields.Set("partitions", partitions)
 	r.charts = append(r.charts, chart)
@@ -178,7 +179,7 @@ func (r *infoReport) addTopKeys(ctx context.Context, paths []string) error {
 	keys = largestTallies(keys)
 	chart := infoChart{title: "Partition keys with the most items"}
 	for _, key := range keys {
-		chart.bars = append(chart.bars, result.Bar{Label: key.Key.String(), Value: float64(key.Documents), Note: strconv.FormatInt(key.Documents, 10)})
+		chart.bars = append(chart.bars, result.Bar{Label: key.Key.String(), Value: float64(key.Documents), Note: render.Count(key.Documents, "")})
 	}
 	r.fields.Set("topPartitionKeys", keys)
 	r.charts = append(r.charts, chart)

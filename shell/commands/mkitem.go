@@ -5,6 +5,7 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -47,7 +48,7 @@ func makeItems(ctx context.Context, c *shell.Call, param string) (result.Result,
 		RequestCharge float64 `json:"requestCharge"`
 	}{"item", counts.created, counts.replaced, counts.failed, c.Charge()})
 	if counts.replaced > 0 {
-		return output.Saying("Created %s and replaced %d.", counted(counts.created, "item"), counts.replaced), err
+		return output.Saying("Created %s and replaced %s.", render.Count(counts.created, "item"), render.Count(counts.replaced, "")), err
 	}
-	return output.Saying("Created %s.", counted(counts.created, "item")), err
+	return output.Saying("Created %s.", render.Count(counts.created, "item")), err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/transfer"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -56,11 +57,11 @@ func (m *move) view(s transfer.Summary, format string, args ...any) func(result.
 			{s.Failed, "failed"}, {s.Uncertain, "uncertain"}, {s.NotAttempted(), "not attempted"},
 		} {
 			if part.count > 0 {
-				rest = append(rest, fmt.Sprint(part.count, " ", part.what))
+				rest = append(rest, render.Count(part.count, "")+" "+part.what)
 			}
 		}
 		if len(rest) > 0 {
-			canvas.Line(result.Warning.Span(fmt.Sprintf("Of %s: %s.", counted(s.Records, "record"), strings.Join(rest, ", "))))
+			canvas.Line(result.Warning.Span(fmt.Sprintf("Of %s: %s.", render.Count(s.Records, "record"), strings.Join(rest, ", "))))
 		}
 		if s.Unread {
 			canvas.Line(result.Warning.Span("The rest of the source was not read, and is in none of these counts."))
@@ -77,7 +78,7 @@ func (m *move) drawProblems(canvas result.Canvas, s transfer.Summary) {
 	case len(s.Problems) > 0 && m.Rejects != nil:
 		canvas.Line(result.Muted.Span("  " + m.call.Text(rejectsOption.Name) + " has each with its record."))
 	case more > 0:
-		canvas.Line(result.Muted.Span(fmt.Sprintf("  and %d more, which --rejects FILE would list.", more)))
+		canvas.Line(result.Muted.Span("  and " + render.Count(more, "") + " more, which --rejects FILE would list."))
 	}
 }
 
@@ -86,14 +87,14 @@ func warnOfCensus(c *shell.Call, census *transfer.Census, keyPaths []string) {
 	warnKeyless(c, census.Keyless, keyPaths)
 	if repeats := census.Repeats(); repeats > 0 {
 		c.Warnf("%s had the id and partition key of an earlier one, and only the last of each is kept; if they are different items, give them different ids",
-			counted(repeats, "record"))
+			render.Count(repeats, "record"))
 	}
 }
 
 // warnKeyless tells of items that lack the partition key, which is more often a slip than a plan.
 func warnKeyless(c *shell.Call, count int64, keyPaths []string) {
 	if count > 0 {
-		c.Warnf("%s without the partition key %s; address such an item with the key {}", counted(count, "item"), strings.Join(keyPaths, ","))
+		c.Warnf("%s without the partition key %s; address such an item with the key {}", render.Count(count, "item"), strings.Join(keyPaths, ","))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -78,7 +79,7 @@ func explainQuery(ctx context.Context, c *shell.Call, target shell.Target, query
 }
 
 func explanationMessages(found account.Explanation) []string {
-	messages := []string{fmt.Sprintf("Visits %d of %s.", found.PartitionsVisited, counted(found.Partitions, "physical partition"))}
+	messages := []string{fmt.Sprintf("Visits %d of %s.", found.PartitionsVisited, render.Count(found.Partitions, "physical partition"))}
 	if len(found.Stages) > 0 {
 		messages = append(messages, "On the client: "+strings.Join(found.Stages, ", then ")+".")
 	}
@@ -114,7 +115,7 @@ func metricsMembers(metrics account.Metrics, charge float64) (members rawjson.Ob
 }
 
 func noticeMetrics(c *shell.Call, metrics account.Metrics) {
-	c.Noticef("Metrics over %s, %g RU:", counted(metrics.Pages, "page"), c.Charge())
+	c.Noticef("Metrics over %s, %g RU:", render.Count(metrics.Pages, "page"), c.Charge())
 	for _, name := range slices.Sorted(maps.Keys(metrics.Totals)) {
 		c.Noticef("  %-34s %.10g", name, metrics.Totals[name])
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -54,7 +55,7 @@ func describeLoss(ctx context.Context, target shell.Target) string {
 		if containers, err = target.Children(ctx); err != nil {
 			return "the database " + target.Path.String() + ", with all that it holds"
 		}
-		loss = "the database " + target.Path.String() + ", with " + counted(len(containers), "container") + " and "
+		loss = "the database " + target.Path.String() + ", with " + render.Count(len(containers), "container") + " and "
 	}
 	if len(containers) > mostContainersCounted {
 		return loss + "all their items"
@@ -67,7 +68,7 @@ func describeLoss(ctx context.Context, target shell.Target) string {
 		}
 		items += usage.Documents
 	}
-	return loss + "about " + counted(items, "item")
+	return loss + "about " + render.Count(items, "item")
 }
 
 func removeResource(ctx context.Context, c *shell.Call, kind, name string) (result.Result, error) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -34,5 +35,5 @@ func runReplace(ctx context.Context, c *shell.Call) (result.Result, error) {
 		Replaced      int     `json:"replaced"`
 		Failed        int     `json:"failed"`
 		RequestCharge float64 `json:"requestCharge"`
-	}{"item", counts.replaced, counts.failed, c.Charge()}).Saying("Replaced %s.", counted(counts.replaced, "item")), err
+	}{"item", counts.replaced, counts.failed, c.Charge()}).Saying("Replaced %s.", render.Count(counts.replaced, "item")), err
 }

@@ -1,19 +1,9 @@
 package commands
 
 import (
-	"fmt"
-
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
-
-// counted returns "1 item" or "2 items".
-func counted[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
 
 // orNull returns nil for "", which results spell as null.
 func orNull(text string) *string {

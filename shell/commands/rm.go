@@ -14,6 +14,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/transfer"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -141,7 +142,7 @@ func runRm(ctx context.Context, c *shell.Call) (_ result.Result, err error) {
 		task.Where = &s.selection.Filter
 		return task
 	}
-	what := counted(found.count, "item") + " from " + s.target.Path.String()
+	what := render.Count(found.count, "item") + " from " + s.target.Path.String()
 	switch {
 	case found.count == 0:
 		return result.Of(report).Saying("%s", s.noMatch(c)), nil
@@ -157,7 +158,7 @@ func runRm(ctx context.Context, c *shell.Call) (_ result.Result, err error) {
 	}
 	summary, err := m.write(ctx, s.target, input, plan, "deleted", found.count)
 	report.Count, report.Failed, report.leftovers = summary.Succeeded, summary.Failed, leftoversOf(summary)
-	return result.Result{JSON: rawjson.From(report), View: m.view(summary, "Deleted %s.", counted(summary.Succeeded, "item"))}, err
+	return result.Result{JSON: rawjson.From(report), View: m.view(summary, "Deleted %s.", render.Count(summary.Succeeded, "item"))}, err
 }
 
 func (s sweep) noMatch(c *shell.Call) string {

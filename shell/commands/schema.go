@@ -10,6 +10,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/shape"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -74,7 +75,7 @@ func runSchema(ctx context.Context, c *shell.Call, notes *insight.Notes) (result
 
 func (s survey) draw(canvas result.Canvas) {
 	canvas.Line(result.Container.Span(s.subject.Path.String()),
-		result.Muted.Span(fmt.Sprintf(", partitioned by %s, from %s", strings.Join(s.definition.KeyPaths(), ", "), counted(s.shape.Items, "item"))))
+		result.Muted.Span(fmt.Sprintf(", partitioned by %s, from %s", strings.Join(s.definition.KeyPaths(), ", "), render.Count(s.shape.Items, "item"))))
 	rows := make([][]result.Span, len(s.fields))
 	for i, field := range s.fields {
 		types := slices.Clone(field.Types)

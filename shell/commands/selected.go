@@ -14,6 +14,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/transfer"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -41,11 +42,11 @@ func countSelected(ctx context.Context, target shell.Target, selection transfer.
 		case err != nil:
 			return "", err
 		case count == mostItemsCounted:
-			return "more than " + counted(count, "item"), nil
+			return "more than " + render.Count(count, "item"), nil
 		}
 		count++
 	}
-	return counted(count, "item"), nil
+	return render.Count(count, "item"), nil
 }
 
 // selected is the operations on some selected items. They are all read before any is
@@ -121,7 +122,7 @@ func previewView(headline string, sample []sampled, total int64) func(result.Can
 			canvas.Table([]string{"op", "id", "partition key"}, rows)
 		}
 		if more := total - int64(len(rows)); more > 0 {
-			canvas.Line(result.Muted.Span(fmt.Sprintf("and %d more", more)))
+			canvas.Line(result.Muted.Span("and " + render.Count(more, "") + " more"))
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/insight"
 	"github.com/cosmosshell/cosmosshell/internal/shape"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 )
 
 // survey is a look at one container: its definition, a sample of its items, and its notes.
@@ -92,5 +93,5 @@ func mayWriteNotes(rights account.Rights) bool {
 // baseline is what can be said of a container that has no note.
 func (s survey) baseline() string {
 	return fmt.Sprintf("Partitioned by %s. Fields in %s: %s.",
-		strings.Join(s.definition.KeyPaths(), ", "), counted(s.shape.Items, "sampled item"), cmp.Or(shape.Outline(s.fields), "none"))
+		strings.Join(s.definition.KeyPaths(), ", "), render.Count(s.shape.Items, "sampled item"), cmp.Or(shape.Outline(s.fields), "none"))
 }

@@ -210,7 +210,7 @@ func (t themeCall) validate() (result.Result, error) {
 	if err := errors.Join(faults...); err != nil {
 		return result.Result{}, err
 	}
-	return themeResult(target, "valid").Saying("Checked %s; no errors.", counted(len(paths), "theme")), nil
+	return themeResult(target, "valid").Saying("Checked %s; no errors.", render.Count(len(paths), "theme")), nil
 }
 
 func (t themeCall) save(saved *theme.Theme, name, path string, overwrite bool) (result.Result, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -76,7 +77,7 @@ func assessTTL(ctx context.Context, c *shell.Call) (string, error) {
 	case seconds == neverExpires:
 		return fmt.Sprintf("Items in %s that have a ttl property will be deleted when it runs out, some perhaps at once.", target.Path), err
 	}
-	return fmt.Sprintf("Items in %s will be deleted %s after their last write. Those already older go at once.", target.Path, counted(seconds, "second")), err
+	return fmt.Sprintf("Items in %s will be deleted %s after their last write. Those already older go at once.", target.Path, render.Count(seconds, "second")), err
 }
 
 func runTTL(ctx context.Context, c *shell.Call) (result.Result, error) {
@@ -124,7 +125,7 @@ func ttlMeaning(seconds *int) string {
 	case *seconds == neverExpires:
 		return "items expire only if they have a ttl property"
 	}
-	return "items expire " + counted(*seconds, "second") + " after their last write"
+	return "items expire " + render.Count(*seconds, "second") + " after their last write"
 }
 
 func describeTTL(container account.Container, seconds *int) result.Result {
@@ -148,7 +149,7 @@ func describeAnalyticalTTL(container account.Container, seconds *int) result.Res
 	case seconds == nil:
 		status, meaning = "disabled", "is off"
 	case *seconds != neverExpires:
-		meaning = "keeps items for " + counted(*seconds, "second")
+		meaning = "keeps items for " + render.Count(*seconds, "second")
 	}
 	return result.Of(struct {
 		Container string `json:"container"`

@@ -196,7 +196,7 @@ func (g *grid) confess() {
 		}
 	}
 	if hidden != nil {
-		losses = append(losses, fmt.Sprintf("%s hidden (%s)", Count(int64(len(hidden)), "column"), Cut(strings.Join(hidden, ", "), 120)))
+		losses = append(losses, fmt.Sprintf("%s hidden (%s)", Count(len(hidden), "column"), Cut(strings.Join(hidden, ", "), 120)))
 	}
 	if g.cut {
 		losses = append(losses, "long values cut at …")

@@ -86,9 +86,9 @@ func Wrap(line string, width int) []string {
 }
 
 // Count returns a number with its thousands marked, and a noun that agrees with it.
-func Count(n int64, noun string) string {
+func Count[N int | int64](n N, noun string) string {
 	digits := fmt.Sprint(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
 	}
 	if n != 1 && noun != "" {
