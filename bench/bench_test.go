@@ -3,11 +3,15 @@
 package main
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/cosmosshell/cosmosshell/shell/commands"
+	"github.com/cosmosshell/cosmosshell/shell/syntax"
 )
 
 // The suites check their own answers, so running them small shows that they still fit the product.
@@ -20,7 +24,7 @@ func TestEverySuiteRuns(t *testing.T) {
 	if err := b.run(t.Context(), slices.Sorted(maps.Keys(suites))); err != nil {
 		t.Fatal(err)
 	}
-	for _, row := range []string{"With the local account", "100-row query", "GROUP BY, 10 ms", "Durable import", "Import .csv", "under throttling", "rmcon"} {
+	for _, row := range []string{"With the local account", "100-row query", "GROUP BY, 10 ms", "Durable import", "Import .csv", "under throttling", "rmcon", "| tiny, 52 bytes | 20 |", "| MCP | "} {
 		if !strings.Contains(out.String(), row) {
 			t.Errorf("no row for %s in:\n%s", row, &out)
 		}
@@ -55,6 +59,36 @@ func TestGrowthIsHeldAgainstTheJob(t *testing.T) {
 	hundredfold := []sample{{cpu: time.Second}, {cpu: 100 * time.Second}}
 	if !flat.exceeded(counts, tenfold) || linear.exceeded(counts, tenfold) || !linear.exceeded(counts, hundredfold) {
 		t.Error("tenfold growth should be too much for a flat job alone, and hundredfold for a linear one too")
+	}
+}
+
+func TestEveryCommandHasAStep(t *testing.T) {
+	typed, called := map[string]bool{}, map[string]bool{}
+	for _, s := range steps {
+		called[s.command()] = called[s.command()] || s.arguments != ""
+		for _, token := range syntax.Tokenize(s.line) {
+			if token.Role == syntax.RoleCommand {
+				typed[token.In(s.line)] = true
+			}
+		}
+	}
+	for _, command := range commands.All(&commands.Services{}) {
+		if !typed[command.Name] {
+			t.Errorf("%s has no step; add one to bench/steps.go", command.Name)
+		} else if command.TerminalOnly == "" && !called[command.Name] {
+			t.Errorf("no step calls %s through MCP; give one its arguments", command.Name)
+		}
+	}
+}
+
+func TestTheLargestPassesComeLastAndAreEstimatedFromSmallerOnes(t *testing.T) {
+	passes := (&bench{shapes: oddShapes[:2], sizes: []int{1000, 100}, scale: 1}).planPasses()
+	if got := fmt.Sprint(passes[5:9]); got != "[100 hot-key through MCP 1,000 tiny through `-c` 1,000 hot-key through `-c` 1,000 tiny through the prompt]" {
+		t.Errorf("the order is %s", got)
+	}
+	passes[0].taken, passes[0].wall = []sample{}, time.Second
+	if tiny, hot := passes[6].estimate(passes), passes[7].estimate(passes); tiny < 10*time.Second || hot != 0 {
+		t.Errorf("estimated %s after a second for a tenth, and %s with nothing to go by", tiny, hot)
 	}
 }
 

@@ -36,10 +36,10 @@ func total(i int) int { return i * 7919 % 1_000_003 }
 
 // shape is a kind of document.
 type shape struct {
-	name string
-	most int // the largest count that the wide suite stores
-	key  func(i int) string
-	rest func(i int) string // the members after the common ones
+	name  string
+	sizes []int // the counts that the wide suite stores
+	key   func(i int) string
+	rest  func(i int) string // the members after the common ones
 }
 
 func (s shape) String() string { return s.name }
@@ -54,24 +54,27 @@ var orders = shape{name: "orders", key: customer, rest: func(i int) string {
 		i%300, i%99991, i%977, i%5+1, i%613, coupon(i))
 }}
 
-// oddShapes are those of the wide suite. The counts of the larger ones keep a container near 300 MB.
+var upToAMillion = []int{1000, 100_000, 1_000_000}
+
+// oddShapes are those of the wide suite. The counts of the larger ones keep a container within 1.5 GB,
+// of which the steps make about ten copies.
 var oddShapes = []shape{
-	{name: "tiny", most: 1_000_000, key: id, rest: func(int) string { return "" }},
-	{name: "hot-key", most: 1_000_000, key: func(int) string { return customer(0) }, rest: func(i int) string {
+	{name: "tiny", sizes: upToAMillion, key: id, rest: func(int) string { return "" }},
+	{name: "hot-key", sizes: upToAMillion, key: func(int) string { return customer(0) }, rest: func(i int) string {
 		return fmt.Sprintf(`,"event":"page viewed","url":"/products/%d?from=%s"`, i%9973, referrer(i))
 	}},
-	{name: "nested", most: 250_000, key: customer, rest: func(i int) string {
+	{name: "nested", sizes: upToAMillion, key: customer, rest: func(i int) string {
 		const pairs = 60 // of an object and an array; the service allows 128 levels
 		return `,"tree":` + strings.Repeat(`{"n":1,"child":[`, pairs) + strconv.Itoa(i) + strings.Repeat(`]}`, pairs)
 	}},
-	{name: "vectors", most: 20_000, key: customer, rest: func(i int) string {
+	{name: "vectors", sizes: []int{1000, 10_000, 100_000}, key: customer, rest: func(i int) string {
 		text := []byte(`,"embedding":[`)
 		for d := range 1536 {
 			text = append(strconv.AppendFloat(text, float64(total(i*1536+d))/1e6-0.5, 'f', 6, 64), ',')
 		}
 		return string(text[:len(text)-1]) + "]"
 	}},
-	{name: "megabyte", most: 300, key: customer, rest: func(i int) string {
+	{name: "megabyte", sizes: []int{20, 100, 1000}, key: customer, rest: func(i int) string {
 		return `,"body":"` + strings.Repeat(`A line of \"text\" é\n`+coupon(i), 1_000_000/35) + `"`
 	}},
 }

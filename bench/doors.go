@@ -6,62 +6,86 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
-	"strings"
+	"slices"
+	"syscall"
 
 	"github.com/creack/pty"
 )
 
-const wideContainer = "items"
+const (
+	wideAccount   = "local:account"
+	wideContainer = "items"
+	// allowlist is a configuration under which MCP callers get the tools that take a structured filter.
+	allowlist = `{"version":1,"mcp":{"containers":[{"path":"/` + database + `/` + wideContainer + `"}]}}`
+)
+
+var filterTools = []string{"find", "count", "aggregate"}
 
 // runner does a step, and returns what it cost and printed. A step that it has no way to do has a count of 0.
 type runner func(step) (sample, []byte, error)
 
-// doors are the ways to give cosmosshell a command.
-var doors = []struct {
+// door is a way to give cosmosshell a command.
+type door struct {
 	name string
-	open func(b *bench, ctx context.Context, account string) (run runner, leave func(), err error)
-}{
-	{"-c", (*bench).openCommandLine},
-	{"Prompt", (*bench).openPrompt},
+	open func(*bench, context.Context) (run runner, leave func(), err error)
+}
+
+var doors = []*door{
+	{"`-c`", (*bench).openCommandLine},
+	{"the prompt", (*bench).openPrompt},
 	{"MCP", (*bench).openMCP},
 }
 
-func (b *bench) openCommandLine(ctx context.Context, account string) (runner, func(), error) {
+func (b *bench) openCommandLine(ctx context.Context) (runner, func(), error) {
 	return func(s step) (sample, []byte, error) {
-		if strings.HasPrefix(s.line, "mkcon") { // There is no container to start in.
-			return finish(b.command(ctx, b.binary, "--connect", account, "--database", database, "-c", s.line))
+		switch s.command() {
+		case "edit": // It needs a terminal.
+			return sample{}, nil, nil
+		case "mkcon": // There is no container to start in.
+			return finish(b.command(ctx, b.binary, "--connect", wideAccount, "--database", database, "-c", s.line))
 		}
-		return finish(b.shell(ctx, account, wideContainer, "-c", s.line))
+		return finish(b.shell(ctx, wideAccount, wideContainer, "-c", s.line))
 	}, func() {}, nil
 }
 
-func (b *bench) openMCP(ctx context.Context, account string) (runner, func(), error) {
-	c, err := startMCP(b.shell(ctx, account, wideContainer, "--mcp-stdio", "--mcp-root", b.dir))
+func (b *bench) openMCP(ctx context.Context) (runner, func(), error) {
+	open, err := startMCP(b.shell(ctx, wideAccount, wideContainer, "--mcp-stdio", "--mcp-root", b.dir))
 	if err != nil {
 		return nil, nil, err
 	}
+	guarded, err := startMCP(b.shell(ctx, wideAccount, wideContainer, "--mcp-stdio", "--config", "allowlist.json"))
+	if err != nil {
+		open.stop()
+		return nil, nil, err
+	}
 	return func(s step) (used sample, output []byte, err error) {
+		c := open
+		if slices.Contains(filterTools, s.command()) {
+			c = guarded
+		}
 		if s.arguments != "" {
 			used, err = c.measure(func() (_ int, err error) {
-				output, err = c.call(strings.Fields(s.line)[0], s.arguments)
+				output, err = c.call(s.command(), s.arguments)
 				return 1, err
 			})
 		}
 		return used, output, err
-	}, c.stop, nil
+	}, func() { open.stop(); guarded.stop() }, nil
 }
 
-func (b *bench) openPrompt(ctx context.Context, account string) (runner, func(), error) {
+func (b *bench) openPrompt(ctx context.Context) (runner, func(), error) {
 	keyboard, terminal, err := pty.Open()
 	if err != nil {
 		return nil, nil, err
 	}
 	defer terminal.Close()
 	_ = pty.Setsize(keyboard, &pty.Winsize{Rows: 50, Cols: 200}) // Any size will do.
-	cmd := b.shell(ctx, account, wideContainer)
-	cmd.Env = append(cmd.Env, "TERM=xterm", "PAGER=cat")
+	cmd := b.shell(ctx, wideAccount, wideContainer)
+	cmd.Env = append(cmd.Env, "TERM=xterm", "PAGER=cat", "EDITOR=sed -i s/total/sum/")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = terminal, terminal, terminal
 	cmd.SysProcAttr.Setsid, cmd.SysProcAttr.Setctty = true, true
 	p, err := start(cmd)
@@ -80,11 +104,25 @@ func (b *bench) openPrompt(ctx context.Context, account string) (runner, func(),
 	}
 	return func(s step) (used sample, output []byte, err error) {
 		used, err = p.measure(func() (_ int, err error) {
+			if s.command() == "exit" {
+				return 1, exit(keyboard, screen)
+			}
 			output, err = enter(keyboard, screen, s.line)
 			return 1, err
 		})
 		return used, output, err
 	}, leave, nil
+}
+
+// exit ends the shell, and returns once it has let go of the terminal.
+func exit(keyboard *os.File, screen *bufio.Reader) error {
+	if _, err := keyboard.WriteString("exit\r"); err != nil {
+		return err
+	}
+	if _, err := screen.WriteTo(io.Discard); !errors.Is(err, syscall.EIO) {
+		return err
+	}
+	return nil
 }
 
 // enter types a line between markers, which are computed so that the echo of the typing cannot be taken for them.

@@ -19,6 +19,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -50,7 +51,9 @@ type bench struct {
 	npm    bool // whether the peers from npm take part
 	peers  []gateway
 	shapes []shape
-	scale  float64 // of every document count
+	sizes  []int         // in place of each shape's own
+	within time.Duration // how long the wide suite may take, or 0
+	scale  float64       // of every document count
 	rounds int
 	spell  time.Duration // how long one round of a repeated operation lasts
 }
@@ -67,6 +70,8 @@ func main() {
 	flag.BoolVar(&b.npm, "npm", true, "include the peers in bench/package.json")
 	flag.Func("peer", "add a gateway on loopback that takes the emulator key, as `NAME=URL`", b.addPeer)
 	flag.Func("shapes", "limit the wide suite to these comma-separated `names`", b.chooseShapes)
+	flag.Func("sizes", "give each shape of the wide suite these comma-separated `counts` of documents", b.chooseSizes)
+	flag.DurationVar(&b.within, "within", 23*time.Minute, "leave out the passes of the wide suite that would end later than this; 0 runs all")
 	flag.Float64Var(&b.scale, "scale", 1, "multiply the document counts")
 	flag.IntVar(&b.rounds, "rounds", 3, "report the median of this many rounds")
 	flag.DurationVar(&b.spell, "spell", time.Second, "repeat a short operation for this long in each round")
@@ -106,6 +111,17 @@ func (b *bench) chooseShapes(names string) error {
 			return fmt.Errorf("there is no shape %q; choose from %v", name, oddShapes)
 		}
 		b.shapes = append(b.shapes, oddShapes[i])
+	}
+	return nil
+}
+
+func (b *bench) chooseSizes(counts string) error {
+	for text := range strings.SplitSeq(counts, ",") {
+		count, err := strconv.Atoi(text)
+		if err != nil {
+			return errors.New("give whole numbers, such as 1000,100000")
+		}
+		b.sizes = append(b.sizes, count)
 	}
 	return nil
 }

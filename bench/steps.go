@@ -2,6 +2,12 @@
 
 package main
 
+import (
+	"strings"
+
+	"github.com/cosmosshell/cosmosshell/shell/render"
+)
+
 // growth is how a step's cost may follow the size of the container.
 type growth bool
 
@@ -15,7 +21,7 @@ const (
 type step struct {
 	growth    growth
 	line      string
-	arguments string // empty if MCP has no such job by default
+	arguments string // empty if MCP has no such job
 	want      string // in the output, at the prompt as in JSON
 }
 
@@ -24,6 +30,7 @@ const (
 	upsertNew  = `[{"op":"upsert","item":` + newItem + `}]`
 	markSeen   = `[{"op":"set","path":"/seen","value":true}]`
 	totalOfOne = `{"field":"total","op":"eq","value":7919}`
+	byTotals   = "SELECT * FROM c ORDER BY c.total"
 	addScript  = `function (a, b) { getContext().getResponse().setBody(a + b); }`
 )
 
@@ -31,38 +38,70 @@ func querying(g growth, text, want string) step {
 	return step{g, `query "` + text + `"`, `{"query":"` + text + `"}`, want}
 }
 
-// steps start in an empty container named items, and leave the account as they found it.
+// command returns the name that the line starts with.
+func (s step) command() string { return strings.Fields(s.line)[0] }
+
+func (s step) label() string {
+	return "`" + strings.ReplaceAll(render.Cut(s.line, 80), "|", `\|`) + "`"
+}
+
+// The steps that the summary shows.
+var (
+	importing    = step{linear, "import items.jsonl", `{"file":"items.jsonl"}`, "#count"}
+	printing     = step{flat, "print d0 #key", `{"id":"d0","key":"#key"}`, "city0"}
+	seeking      = querying(flat, "SELECT VALUE c.id FROM c WHERE c.total = 7919", "d1")
+	scanning     = querying(linear, "SELECT VALUE c.id FROM c WHERE c.total * 2 = 15838", "d1")
+	exporting    = step{linear, "export rows.jsonl --force", `{"file":"rows.jsonl","force":true}`, "#count"}
+	exportingCSV = step{linear, "export rows.csv --force", `{"file":"rows.csv","force":true}`, "#count"}
+	sorting      = step{linear, `export rows.jsonl --force --query "` + byTotals + `"`, `{"file":"rows.jsonl","force":true,"query":"` + byTotals + `"}`, "#count"}
+	removing     = step{linear, "rm d*7 --key id --force", `{"pattern":"d*7","key":"id"}`, ""}
+	copying      = step{linear, "cp /bench/items /spare/items", `{"source":"/bench/items","destination":"/spare/items"}`, ""}
+
+	mainJobs = []struct {
+		name string
+		step step
+	}{
+		{"`print`", printing}, {"Indexed query", seeking}, {"Scan", scanning}, {"`import`", importing}, {"`export`", exporting},
+		{"As CSV", exportingCSV}, {"With `ORDER BY`", sorting}, {"`rm` a tenth", removing}, {"`cp`", copying},
+	}
+)
+
+// steps start in an empty container named items. Every command has one.
 var steps = []step{
-	{linear, "import items.jsonl", `{"file":"items.jsonl"}`, "#count"},
+	importing,
 	{flat, "ls --max 10", `{"max":10}`, "city"},
 	{flat, "ls #key --max 1", `{"filter":"#key","max":1}`, "city"},
-	{flat, "print d0 #key", `{"id":"d0","key":"#key"}`, "city0"},
+	printing,
 	{flat, "mkitem " + newItem, `{"data":` + newItem + `}`, ""},
 	{flat, "replace " + newItem, `{"data":` + newItem + `}`, ""},
 	{flat, "create item " + newItem + " --force", `{"item":"item","name":` + newItem + `,"force":true}`, ""},
 	{flat, "patch incr new #key /total 1", `{"op":"incr","id":"new","pk":"#key","path":"/total","value":1}`, ""},
 	{flat, "batch run " + upsertNew + " --pk #key", `{"subcommand":"run","data":` + upsertNew + `,"partition-key":"#key"}`, ""},
 	{flat, "bulk run " + upsertNew + " --yes", `{"subcommand":"run","data":` + upsertNew + `}`, ""},
-	{flat, "rm new --key id --pk #key --force", `{"pattern":"new","key":"id","partition-key":"#key"}`, ""},
+	{flat, "edit new #key", "", "Saved"},
+	{flat, "delete item new --key id --pk #key --force", `{"item":"item","pattern":"new","key":"id","partition-key":"#key"}`, "new"},
+	{flat, "mkitem " + newItem, `{"data":` + newItem + `}`, ""},
+	{flat, "rm new --key id --pk #key --force", `{"pattern":"new","key":"id","partition-key":"#key"}`, "new"},
 
 	// The first query or watch that needs an index builds it.
 	{linear, "watch --from-beginning --max 1", "", "city"},
 	{flat, "watch --from-beginning --max 10", "", "city"},
 	querying(linear, "SELECT VALUE c.id FROM c WHERE c.total = 15838", "d2"),
-	querying(flat, "SELECT VALUE c.id FROM c WHERE c.total = 7919", "d1"),
+	seeking,
 	querying(flat, "SELECT TOP 10 c.id FROM c ORDER BY c.total", "d0"),
-	querying(linear, "SELECT VALUE c.id FROM c WHERE c.total * 2 = 15838", "d1"),
+	scanning,
 	querying(linear, "SELECT DISTINCT VALUE c.city FROM c", "city7"),
 	querying(linear, "SELECT VALUE COUNT(1) FROM (SELECT DISTINCT VALUE c.id FROM c)", "#count"),
 	{flat, `query "SELECT * FROM c WHERE c.total = 7919" --explain`, `{"query":"SELECT * FROM c WHERE c.total = 7919","explain":true}`, "total"},
-	{flat, "find --filter " + totalOfOne, "", "city1"},
-	{linear, "count", "", "#count"},
-	{linear, "aggregate sum total --group-by city", "", "city7"},
+	{flat, "find --filter " + totalOfOne, `{"filter":` + totalOfOne + `}`, "city1"},
+	{linear, "count", `{}`, "#count"},
+	{linear, "aggregate sum total --group-by city", `{"function":"sum","field":"total","group-by":["city"]}`, "city7"},
 	{linear, `query "SELECT c.total FROM c" | filter '.values | length'`, "", "#count"},
 	{linear, `query "SELECT c.total FROM c" | jq '.values | length'`, "", "#count"},
 	{linear, `query "SELECT c.total FROM c" | chart total --bins 8`, "", ""},
 	{linear, `query "SELECT c.id, c.total FROM c" | ftab --sort total --take 5`, "", "d0"},
-	{linear, `query "SELECT * FROM c" > rows.json`, "", ""},
+	// Indented, a nested document is thirty times its size.
+	{linear, `query "SELECT * FROM c" --max 100000 > rows.json`, "", ""},
 
 	{flat, "schema --sample 10", `{"sample":10}`, "city"},
 	{flat, "catalog", `{}`, "items"},
@@ -89,16 +128,25 @@ var steps = []step{
 	{flat, "whoami", `{}`, ""},
 	{flat, "version", `{}`, ""},
 	{flat, "help query", `{"command":"query"}`, "partition"},
-	{flat, "echo kept > note.txt; cat note.txt; dir; history; theme list; welcome", "", "kept"},
+	{flat, "echo $(6 * 7)", "", "42"},
+	{flat, "cat allowlist.json", `{"path":"allowlist.json"}`, "containers"},
+	{flat, "dir", `{}`, "items.jsonl"},
+	{flat, "history", "", ""},
+	{flat, "theme list", "", "monochrome"},
+	{flat, "welcome", "", "connect"},
+	{flat, "cls", "", ""},
 
-	{linear, "export rows.jsonl --force", `{"file":"rows.jsonl","force":true}`, "#count"},
-	{linear, "export rows.csv --force", `{"file":"rows.csv","force":true}`, "#count"},
-	{linear, `export rows.jsonl --force --query "SELECT * FROM c ORDER BY c.total"`, `{"file":"rows.jsonl","force":true,"query":"SELECT * FROM c ORDER BY c.total"}`, "#count"},
+	exporting,
+	exportingCSV,
+	sorting,
 	{linear, `bulk patch --where "c.city = 'city7'" --operations ` + markSeen + " --yes", `{"subcommand":"patch","where":"c.city = 'city7'","operations":` + markSeen + `}`, ""},
-	{linear, "rm d*7 --key id --force", `{"pattern":"d*7","key":"id"}`, ""},
+	removing,
 	{flat, "mkdb spare", `{"name":"spare"}`, ""},
-	{linear, "cp /bench/items /spare/items", `{"source":"/bench/items","destination":"/spare/items"}`, ""},
+	copying,
 	{linear, "rmdb spare true", `{"name":"spare"}`, ""},
 	{linear, "rmcon items true", `{"name":"items"}`, ""},
 	{flat, "mkcon items /customer", `{"name":"items","partition_key":"/customer"}`, ""},
+	{flat, "disconnect", `{}`, "isconnected"},
+	{flat, "connect " + wideAccount, `{"connectionString":"` + wideAccount + `"}`, "onnected"},
+	{flat, "exit", "", ""},
 }

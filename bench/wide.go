@@ -5,65 +5,129 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"log"
 	"os"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/cosmosshell/cosmosshell/shell/render"
 )
 
-const (
-	// noiseFloor is the CPU time below which growth says nothing.
-	noiseFloor = 50 * time.Millisecond
-	// allowance is how far a step may outgrow its job before it is flagged. It covers logarithms and colder caches.
-	allowance = 3
-	// memoryBudget is what the local account and a client in one process may hold, however much is stored.
-	memoryBudget = 400 << 20
-)
+// fewestDocuments is what the steps need to find their answers.
+const fewestDocuments = 20
 
-// wide times every step through every door, at three sizes of every shape, on a durable local account.
-func (b *bench) wide(ctx context.Context) error {
-	for _, s := range b.shapes {
-		most := max(int(float64(s.most)*b.scale), 20)
-		counts := slices.Compact([]int{max(most/1000, 20), max(most/10, 20), most})
-		taken := make([][][]sample, len(counts)) // by count, step and door
-		for i, count := range counts {
-			var err error
-			if taken[i], err = b.timeSteps(ctx, s, count); err != nil {
-				return fmt.Errorf("%d %s documents: %w", count, s, err)
-			}
-		}
-		b.reportWide(s, counts, taken)
-	}
-	return nil
+// pass is every step through one door, on so many documents of one shape.
+type pass struct {
+	shape shape
+	count int
+	door  *door
+
+	taken []sample      // by step; nil unless the pass got to its end
+	wall  time.Duration // with its setting up
+	err   error
 }
 
-func (b *bench) timeSteps(ctx context.Context, s shape, count int) ([][]sample, error) {
-	account := "local:" + b.path("wide")
-	defer os.RemoveAll(b.path("wide"))
-	if err := s.writeFile(b.path("items.jsonl"), count); err != nil {
+func (p *pass) String() string {
+	return fmt.Sprintf("%s %s through %s", render.Count(p.count, ""), p.shape, p.door.name)
+}
+
+// wide times every step through every door, at each size of every shape, on a durable local account.
+// A pass that would overrun the time allowed is left out, and one that fails does not end the others.
+func (b *bench) wide(ctx context.Context) error {
+	passes, began := b.planPasses(), time.Now()
+	var failures []error
+	for _, p := range passes {
+		if ctx.Err() != nil || b.within > 0 && time.Since(began)+p.estimate(passes) > b.within {
+			continue
+		}
+		started := time.Now()
+		p.taken, p.err = b.timeSteps(ctx, p)
+		p.wall = time.Since(started)
+		log.Printf("%s: %s", p, duration(p.wall))
+		if p.err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", p, p.err))
+		}
+	}
+	wideReport{b.out, passes}.print(time.Since(began))
+	return errors.Join(append(failures, ctx.Err())...)
+}
+
+// planPasses orders the passes by how much each tells: the smaller sizes, then every shape's
+// largest through the first door, and then through the others, which do the same work behind it.
+func (b *bench) planPasses() []*pass {
+	var smaller, largest, rest []*pass
+	for _, s := range b.shapes {
+		counts := b.countsOf(s)
+		for i, count := range counts {
+			for _, d := range doors {
+				switch p := (&pass{shape: s, count: count, door: d}); {
+				case i < len(counts)-1:
+					smaller = append(smaller, p)
+				case d == doors[0]:
+					largest = append(largest, p)
+				default:
+					rest = append(rest, p)
+				}
+			}
+		}
+	}
+	return slices.Concat(smaller, largest, rest)
+}
+
+func (b *bench) countsOf(s shape) (counts []int) {
+	if b.sizes != nil {
+		s.sizes = b.sizes
+	}
+	for _, size := range s.sizes {
+		counts = append(counts, max(int(float64(size)*b.scale), fewestDocuments))
+	}
+	slices.Sort(counts)
+	return slices.Compact(counts)
+}
+
+// estimate scales the longest pass of the shape that has run, with a margin for colder caches.
+func (p *pass) estimate(passes []*pass) time.Duration {
+	guide := &pass{count: 1}
+	for _, other := range passes {
+		if other.taken != nil && other.shape.name == p.shape.name && other.wall > guide.wall {
+			guide = other
+		}
+	}
+	return time.Duration(1.2 * float64(guide.wall) * float64(p.count) / float64(guide.count))
+}
+
+func (b *bench) timeSteps(ctx context.Context, p *pass) ([]sample, error) {
+	// A folder for each pass keeps the disk from filling, and the history and notes of one from the next.
+	in := *b
+	in.dir = b.path("wide")
+	defer os.RemoveAll(in.dir)
+	if err := os.Mkdir(in.dir, 0o700); err != nil {
+		return nil, err
+	}
+	if err := p.shape.writeFile(in.path("items.jsonl"), p.count); err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(in.path("allowlist.json"), []byte(allowlist), 0o600); err != nil {
 		return nil, err
 	}
 	create := fmt.Sprintf("mkdb %s; cd %[1]s; mkcon %s %s", database, wideContainer, keyPath)
-	if _, _, err := finish(b.command(ctx, b.binary, "--connect", account, "-c", create)); err != nil {
+	if _, _, err := finish(in.command(ctx, b.binary, "--connect", wideAccount, "-c", create)); err != nil {
 		return nil, err
 	}
-	fill := strings.NewReplacer("#count", fmt.Sprint(count), "#key", s.key(0)).Replace
-	taken := make([][]sample, len(steps))
-	for _, door := range doors {
-		run, leave, err := door.open(b, ctx, account)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", door.name, err)
+	run, leave, err := p.door.open(&in, ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	fill := strings.NewReplacer("#count", fmt.Sprint(p.count), "#key", p.shape.key(0)).Replace
+	taken := make([]sample, len(steps))
+	for i, s := range steps {
+		if taken[i], err = (step{s.growth, fill(s.line), fill(s.arguments), fill(s.want)}).check(run); err != nil {
+			return nil, fmt.Errorf("%s: %w", s.line, err)
 		}
-		for i, s := range steps {
-			used, err := step{s.growth, fill(s.line), fill(s.arguments), fill(s.want)}.check(run)
-			if err != nil {
-				leave()
-				return nil, fmt.Errorf("%s: %s: %w", door.name, s.line, err)
-			}
-			taken[i] = append(taken[i], used)
-		}
-		leave()
 	}
 	return taken, nil
 }
@@ -75,49 +139,4 @@ func (s step) check(run runner) (sample, error) {
 		err = fmt.Errorf("wrong answer: %s is not in %.500q", s.want, output)
 	}
 	return used, err
-}
-
-func (b *bench) reportWide(s shape, counts []int, taken [][][]sample) {
-	columns := []string{"Step"}
-	for _, door := range doors {
-		columns = append(columns, door.name)
-	}
-	title := fmt.Sprintf("%s: %v documents of %d bytes", s, counts, len(s.document(0)))
-	printHeader(b.out, title, append(columns, "Peak MiB", "Flags")...)
-	for i, step := range steps {
-		cells, flags := []string{fmt.Sprintf("`%.60s`", strings.ReplaceAll(step.line, "|", `\|`))}, []string(nil)
-		for d, door := range doors {
-			var times []string
-			var series []sample
-			for size := range counts {
-				if used := taken[size][i][d]; used.count > 0 {
-					times, series = append(times, duration(used.wall)), append(series, used)
-				}
-			}
-			cells = append(cells, strings.Join(times, ", "))
-			if step.growth.exceeded(counts, series) {
-				flags = append(flags, "**"+door.name+" grows**")
-			}
-		}
-		// Only -c has a process, and so a peak, for each step.
-		peak := taken[len(counts)-1][i][0].peak
-		if peak > memoryBudget {
-			flags = append(flags, "**memory**")
-		}
-		printRow(b.out, append(cells, mebibytes(peak), strings.Join(flags, ", "))...)
-	}
-}
-
-// exceeded goes by CPU time, which a busy machine disturbs less than the clock.
-func (g growth) exceeded(counts []int, series []sample) bool {
-	for i := 1; i < len(series); i++ {
-		limit := max(series[i-1].cpu, noiseFloor).Seconds() * allowance
-		if g == linear {
-			limit *= float64(counts[i]) / float64(counts[i-1])
-		}
-		if series[i].cpu.Seconds() > limit {
-			return true
-		}
-	}
-	return false
 }
