@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -368,21 +369,34 @@ var fragments = []string{
 func TestAnyText(t *testing.T) {
 	f := newFixture(t)
 	rapid.Check(t, func(t *rapid.T) {
-		f.checkText(t, strings.Join(rapid.SliceOfN(rapid.SampledFrom(fragments), 0, 14).Draw(t, "text"), ""))
+		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(fragments), 0, 14).Draw(t, "text"), "")
+		var offsets []int
+		for offset := range text + " " {
+			offsets = append(offsets, offset)
+		}
+		f.checkText(t, text, offsets...)
 	})
 }
 
+// FuzzText asks at one cursor, as a keystroke does. The fuzzer shrinks each new input by running
+// thousands of its variants, and would get to little else if each were asked at every offset.
 func FuzzText(fuzz *testing.F) {
 	f := newFixture(fuzz)
-	fuzz.Add(setUp[:120])
-	fuzz.Add(`$x=1+-2 ;ls|jq . # why` + "\nif $x>1 {\nls \\\n--max 1\n}")
-	fuzz.Add(`query "SELECT c[\"a\"].b, UPPER(i.x) FROM c JOIN i IN c.items WHERE c.state = 'p'" --con x`)
-	fuzz.Add("select top 1 * from c where c.a=-1 -- why\nand c.b in (1,2); select {a:1}")
-	fuzz.Fuzz(func(t *testing.T, text string) { f.checkText(t, text[:min(len(text), 200)]) })
+	fuzz.Add(setUp[:120], "")
+	fuzz.Add(`$x=1+-2 ;ls|jq . # why`+"\nif $x", ">1 {\nls \\\n--max 1\n}")
+	fuzz.Add(`query "SELECT c[\"a\"].b, UPPER(i.`, `x) FROM c JOIN i IN c.items WHERE c.state = 'p'" --con x`)
+	fuzz.Add("select top 1 * from c where c.a=-1 -- why\nand c.b in (1,", "2); select {a:1}")
+	fuzz.Add(`query "SELECT \`, ` `)
+	fuzz.Add(`query "SELECT \u00`, `20 FROM c"`)
+	fuzz.Fuzz(func(t *testing.T, before, after string) {
+		if after == "" || utf8.RuneStart(after[0]) {
+			f.checkText(t, before+after, len(before))
+		}
+	})
 }
 
-// checkText asks everything at every offset, and checks that formatting keeps the meaning.
-func (f *fixture) checkText(t interface{ Fatalf(string, ...any) }, text string) {
+// checkText asks everything at some offsets, and checks that formatting keeps the meaning.
+func (f *fixture) checkText(t interface{ Fatalf(string, ...any) }, text string, offsets ...int) {
 	for _, language := range []assist.Language{assist.Script, assist.Queries, assist.Typed} {
 		d, end := f.Read(text, language), 0
 		for _, mark := range d.Marks() {
@@ -391,7 +405,7 @@ func (f *fixture) checkText(t interface{ Fatalf(string, ...any) }, text string) 
 			}
 			end = mark.End
 		}
-		for offset := range text + " " {
+		for _, offset := range offsets {
 			if c := d.Complete(offset); len(c.Items) > 0 && (c.Start > offset || c.End < c.Start || c.End > len(text)) {
 				t.Fatalf("at %d in %q, completion replaces %v", offset, text, c.Span)
 			}

@@ -20,6 +20,8 @@ func (d *Document) completeQuery(q *query, offset int) Completion {
 	cursor := q.inner(offset)
 	span, previous := sql.Span{Start: cursor, End: cursor}, q.tokenBefore(cursor)
 	switch token := q.token(previous); {
+	case q.outer(span).Start != offset:
+		return Completion{} // It is in the middle of an escape.
 	case previous < 0 || cursor > token.End || token.Kind == sql.TokenOperator:
 	case isWord(token):
 		span.Start = token.Start
