@@ -83,7 +83,7 @@ func TestJournalsSurviveKills(t *testing.T) {
 	}
 	for _, c := range []struct{ line, container, want string }{
 		{"import items.csv --id auto --types n:number --db d --con imported", "imported", `{"n":0,"items":1500}`},
-		{"bulk run ops.jsonl --yes --db d --con counted", "counted", `{"n":11,"items":400}`},
+		{"bulk run ops.jsonl --yes --sole-writer --db d --con counted", "counted", `{"n":11,"items":400}`},
 		{"cp /d/imported /d/copied", "copied", `{"n":0,"items":1500}`},
 	} {
 		for attempt := 1; ; attempt++ {

@@ -43,11 +43,11 @@ func TestAWriteWithAnUnknownOutcomeIsSettledOrReported(t *testing.T) {
 		afterLost, afterApplied string // the values of n
 	}{
 		"create":             {account.Operation{Verb: account.Create, Item: []byte(`{"id":"b","pk":1,"n":2}`)}, 201, 201, "1 2", "1 2"},
-		"conflicting create": {account.Operation{Verb: account.Create, Item: []byte(`{"id":"a","pk":1,"n":2}`)}, 409, 409, "1", "1"},
+		"conflicting create": {account.Operation{Verb: account.Create, Item: []byte(`{"id":"a","pk":1,"n":2}`)}, uncertain, uncertain, "1", "1"},
 		"upsert":             {account.Operation{Verb: account.Upsert, Item: []byte(`{"id":"a","pk":1,"n":2}`)}, 200, 200, "2", "2"},
-		"guarded replace":    {account.Operation{Verb: account.Replace, Item: []byte(`{"id":"a","pk":1,"n":2}`), IfMatch: current}, 200, 200, "2", "2"},
+		"guarded replace":    {account.Operation{Verb: account.Replace, Item: []byte(`{"id":"a","pk":1,"n":2}`), IfMatch: current}, 200, uncertain, "2", "2"},
 		"delete":             {account.Operation{Verb: account.Delete, ID: "a"}, 204, 204, "", ""},
-		"conditional set":    {account.Operation{Verb: account.Patch, ID: "a", Patches: set, Condition: "FROM c WHERE c.n = 1"}, 200, 200, "2", "2"},
+		"conditional set":    {account.Operation{Verb: account.Patch, ID: "a", Patches: set, Condition: "FROM c WHERE c.n = 1"}, 200, uncertain, "2", "2"},
 		"increment":          {account.Operation{Verb: account.Patch, ID: "a", Patches: increment}, uncertain, uncertain, "1", "2"},
 		"guarded increment":  {account.Operation{Verb: account.Patch, ID: "a", Patches: increment, IfMatch: current}, 200, uncertain, "2", "2"},
 	} {
@@ -88,6 +88,51 @@ func TestAWriteWithAnUnknownOutcomeIsSettledOrReported(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnotherClientsWriteIsNotMistakenForOurs(t *testing.T) {
+	r := newRig(t)
+	other := r.connect(t, cosmos.Options{Transport: r.local})
+	// meanwhile lets the other client write just before the connection drops.
+	meanwhile := func(path account.Path, op account.Operation) faults.Fault {
+		return func(request *http.Request, next http.RoundTripper) (*http.Response, error) {
+			op.Key = key("1")
+			_, err := other.Do(t.Context(), path, op)
+			must(t, err)
+			return faults.Reset(request, next)
+		}
+	}
+	const one, two = `{"id":"a","pk":1,"n":1}`, `{"id":"a","pk":1,"n":2}`
+	replace := account.Operation{Verb: account.Replace, Item: []byte(two)}
+	for name, ours := range map[string]account.Operation{
+		"with an ETag":     {Verb: account.Replace, Item: []byte(two), IfMatch: "current"},
+		"with a trigger":   {Verb: account.Replace, Item: []byte(two), PostTriggers: []string{"count"}},
+		"with a condition": {Verb: account.Patch, ID: "a", Condition: "FROM c WHERE c.n = 1", Patches: []account.PatchStep{{Op: "set", Path: "/n", Value: []byte("2")}}},
+	} {
+		path := r.container(t, byPK, one)
+		if ours.Key = key("1"); ours.IfMatch != "" {
+			ours.IfMatch = r.read(t, path, "a", "1").ETag
+		}
+		r.faults.Next(meanwhile(path, replace))
+		if _, err := r.Do(t.Context(), path, ours); !errors.Is(err, account.ErrUncertain) {
+			t.Errorf("a lost write %s, beside its twin: %v", name, err)
+		}
+	}
+
+	// A worker takes the job that our batch has just queued, so that the batch seems not to have run.
+	path := r.container(t, byPK, one)
+	r.faults.Next(faults.Applied(meanwhile(path, account.Operation{Verb: account.Delete, ID: "job"})))
+	_, err := r.Batch(t.Context(), path, key("1"), []account.Operation{
+		{Verb: account.Create, Item: []byte(`{"id":"job","pk":1}`)}, {Verb: account.Patch, ID: "a", Patches: increment},
+	})
+	failsWith(t, err, account.ErrUncertain)
+	equal(t, r.rows(t, path, account.Query{Text: "SELECT VALUE c.n FROM c"}), []string{"2"})
+
+	// Our own item, changed since, is no conflict.
+	path = r.container(t, byPK, `{"id":"b","pk":1}`)
+	r.faults.Next(faults.Applied(meanwhile(path, replace)))
+	_, err = r.Do(t.Context(), path, account.Operation{Verb: account.Create, Item: []byte(one)})
+	failsWith(t, err, account.ErrUncertain)
 }
 
 func TestARequestThatLandsLateIsNotMistakenForAConflict(t *testing.T) {

@@ -15,13 +15,14 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
 
-// A verdict is what reading an item back says of a write whose reply was lost.
+// A verdict is what reading an item back says of a write whose reply was lost. A read tells how the item
+// is, and never who made it so. That is enough only for a write that asks for no more than a state.
 type verdict int
 
 const (
 	// unknown leaves the write uncertain.
 	unknown verdict = iota
-	// applied means that the item is as the write would leave it.
+	// applied means that the item is as the write would leave it, and that it does not matter by whose hand.
 	applied
 	// repeatable means that the item does not show the write, and that sending it
 	// again does no harm even if the first request is still on its way.
@@ -55,8 +56,12 @@ func settle(ctx context.Context, watch *watch, ops []account.Operation, outcomes
 			case unknown:
 				outcomes[i] = doubts[i]
 			case repeatable:
-				// A refusal stands once we know that our first request did not cause it.
-				return !isUncertain(outcomes[i].Err) && !lags(stored.outcomes[i], ops[i], outcomes[i])
+				if isUncertain(outcomes[i].Err) || lags(stored.outcomes[i], ops[i], outcomes[i]) {
+					return false
+				}
+				if watch.mayHaveCaused(ops[i], stored.outcomes[i], outcomes[i]) {
+					outcomes[i] = doubts[i]
+				}
 			}
 			return true
 		})
@@ -95,7 +100,7 @@ func (k *container) settleBatch(ctx context.Context, watch *watch, ops []account
 			return stored, nil
 		}
 		for i, refusal := range rolledBack {
-			if lags(stored[i], ops[i], refusal) {
+			if lags(stored[i], ops[i], refusal) || watch.mayHaveCaused(ops[i], stored[i], refusal) {
 				return nil, doubt
 			}
 		}
@@ -161,25 +166,42 @@ func (w *watch) predates(resource []byte) bool {
 	return ok && time.Unix(written, 0).Before(w.began.Add(time.Duration(w.ahead.Load())-clockSlack))
 }
 
+// spared reports whether an item has certainly not been written since an operation was first sent.
+func (w *watch) spared(op account.Operation, stored account.Outcome) bool {
+	return stored.Err == nil && (w.predates(stored.Item) || isVersioned(op) && op.IfMatch == stored.ETag)
+}
+
+// mayHaveCaused reports whether a repeat may have been refused because of its first request, whose work another client has changed since.
+func (w *watch) mayHaveCaused(op account.Operation, stored, refusal account.Outcome) bool {
+	collided := refusal.Status == http.StatusConflict || refusal.Status == http.StatusPreconditionFailed
+	return collided && stored.Err == nil && !w.spared(op, stored)
+}
+
 func (w *watch) judge(op account.Operation, stored account.Outcome) verdict {
 	missing := is(stored.Err, http.StatusNotFound, 0)
-	if stored.Err != nil && !missing {
-		return unknown
-	}
-	untouched := !missing && (w.predates(stored.Item) || op.IfMatch != "" && op.IfMatch == stored.ETag)
+	spared := w.spared(op, stored)
+	showing := stored.Err == nil && !spared && shows(stored.Item, op)
 	switch {
-	case missing && op.Verb == account.Delete, !missing && !untouched && shows(stored.Item, op):
+	case stored.Err != nil && !missing:
+		return unknown
+	case spared && fenced(op):
+		return repeatable
+	case hasTriggers(op) || !op.Idempotent():
+		return unknown
+	case missing && op.Verb == account.Delete:
 		return applied
-	case untouched && fenced(op), missing && op.Verb == account.Create:
-		return repeatable
-	case op.IfMatch == "" && !hasTriggers(op) && op.Idempotent():
-		return repeatable
+	case isVersioned(op), showing && op.Condition != "":
+		// Two clients who both read 1 both write 2. Only one wins, and the item does not say which.
+		return unknown
+	case showing:
+		return applied
 	}
-	return unknown
+	return repeatable
 }
 
 func (w *watch) judgeBatch(ops []account.Operation, stored []account.Outcome) verdict {
 	var count [repeatable + 1]int
+	var spared, refusesRepeat bool
 	for i, op := range ops {
 		switch {
 		case op.Verb == account.Read && stored[i].Err == nil:
@@ -189,34 +211,35 @@ func (w *watch) judgeBatch(ops []account.Operation, stored []account.Outcome) ve
 			count[unknown]++
 		default:
 			verdict := w.judge(op, stored[i])
-			if verdict == repeatable && fenced(op) {
-				return repeatable
-			}
 			count[verdict]++
+			// A created item that is missing proves nothing, since another client may have deleted it.
+			spared = spared || w.spared(op, stored[i])
+			refusesRepeat = refusesRepeat || verdict == repeatable && fenced(op)
 		}
 	}
 	switch {
+	case spared && refusesRepeat:
+		return repeatable
 	case count[unknown] > 0:
 		return unknown
 	case count[repeatable] == 0:
 		return applied
-	case slices.ContainsFunc(ops, func(op account.Operation) bool { return !op.Idempotent() }):
-		return unknown
 	}
 	return repeatable
 }
 
+// isVersioned reports whether an operation is for one version of its item.
+func isVersioned(op account.Operation) bool { return op.IfMatch != "" && op.IfMatch != "*" }
+
 // fenced reports whether the service would refuse an operation the second time.
-func fenced(op account.Operation) bool {
-	return op.Verb == account.Create || op.IfMatch != "" && op.IfMatch != "*"
-}
+func fenced(op account.Operation) bool { return op.Verb == account.Create || isVersioned(op) }
 
 // shows reports whether an item is as an operation would leave it.
 func shows(item []byte, op account.Operation) bool {
 	if carriesItem(op) {
 		return includes(item, op.Item) && includes(op.Item, item)
 	}
-	if op.Verb != account.Patch || !op.Idempotent() {
+	if op.Verb != account.Patch {
 		return false
 	}
 	return !slices.ContainsFunc(op.Patches, func(step account.PatchStep) bool {

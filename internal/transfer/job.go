@@ -77,7 +77,9 @@ type job struct {
 	// doubt means that the write has been sent, and no answer says what came of it.
 	doubt bool
 	// force gives up the doubt, once, if it cannot be settled.
-	force   bool
+	force bool
+	// alone means that no other client writes the item, so a change to it is our own.
+	alone   bool
 	refusal error // the answer that verifying is to explain
 	answer  json.RawMessage
 	created bool
@@ -85,11 +87,21 @@ type job struct {
 	faults  int
 }
 
-var errUnsettled = fmt.Errorf("%w, and reading the item back does not tell", account.ErrUncertain)
+var (
+	errUnsettled = fmt.Errorf("%w, and reading the item back does not tell", account.ErrUncertain)
+	errLookalike = fmt.Errorf("%w: the item is as it would leave it, but the same write by another client would look alike; "+
+		"if there is no other, --sole-writer counts it as done", account.ErrUncertain)
+)
 
 // repeatable reports whether sending the write again is harmless, and succeeds if the first did.
 func (j *job) repeatable() bool {
 	return j.Op.Idempotent() && !slices.ContainsFunc(j.Op.Patches, func(s account.PatchStep) bool { return s.Op == "remove" })
+}
+
+// needsOwnHand reports whether a write builds on the item's earlier state, as a step of a counter does.
+// Another client's identical write then does not stand in for it.
+func (j *job) needsOwnHand() bool {
+	return !j.Op.Idempotent() || j.Where == nil && j.Op.IfMatch != "" && j.Op.IfMatch != "*"
 }
 
 // plan chooses the step that leads to the next write.
@@ -188,6 +200,9 @@ func (j *job) verify(stored account.Outcome) (verdict, error) {
 	}
 	switch {
 	case stored.Err == nil && want == digest(stored.Item):
+		if j.needsOwnHand() && !j.alone {
+			return uncertain, errLookalike // It has most likely been applied, so not even force repeats it.
+		}
 		return succeeded, nil
 	case j.Op.Verb == account.Create:
 		return failed, j.refusal

@@ -43,6 +43,8 @@ type Options struct {
 	Journal *journal.Journal
 	// RetryUncertain repeats the journal's writes that cannot be settled, at the risk of applying them twice.
 	RetryUncertain bool
+	// SoleWriter says that no other client writes these items, so one that shows a write in doubt has had it.
+	SoleWriter bool
 	// Rejects gets a line of JSON for each [Problem].
 	Rejects  io.Writer
 	Progress func(Summary)
@@ -138,7 +140,7 @@ func (w *writer) read(ctx context.Context, tasks iter.Seq2[Task, error], input c
 			continue
 		}
 		j := &job{Task: task, number: records, item: items.hash(task.Op), pin: pin, doubt: state == journal.Sent}
-		j.force = j.doubt && w.RetryUncertain
+		j.force, j.alone = j.doubt && w.RetryUncertain, w.SoleWriter
 		if w.room.Acquire(ctx, w.weight(j)) != nil {
 			return records, false, context.Cause(ctx)
 		}

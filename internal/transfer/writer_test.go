@@ -90,7 +90,7 @@ func TestExactResultsWithAFaultOnOneRequestInFive(t *testing.T) {
 		s.faults.OneIn(5, 7)
 		lines := slices.Concat(numbered(1500, `{"op":"create","item":`+counter+`}`), numbered(1500, increment("#", 1)),
 			numbered(1500, increment("#", 10)), numbered(500, `{"op":"delete","id":"#","partitionKey":"#"}`))
-		if summary, err := s.write(spelled, lines, transfer.Options{}); err != nil || summary.Succeeded != 5000 || s.faults.Injected() < 10 {
+		if summary, err := s.write(spelled, lines, transfer.Options{SoleWriter: true}); err != nil || summary.Succeeded != 5000 || s.faults.Injected() < 10 {
 			t.Fatalf("%+v, %v, with %d faults", summary, err, s.faults.Injected())
 		}
 		s.expect("SELECT c.n, COUNT(1) AS items FROM c GROUP BY c.n", `{"n":11,"items":1000}`)
@@ -112,7 +112,7 @@ func TestAJournalResumesAfterEachInterruption(t *testing.T) {
 				}
 				interrupt()
 				return nil, context.Canceled
-			}}, lines, transfer.Options{})
+			}}, lines, transfer.Options{SoleWriter: true})
 			if interrupt(); err == nil && run > 3 && summary.Resumed+summary.Succeeded == 1200 {
 				break
 			} else if !errors.Is(err, context.Canceled) {
@@ -149,6 +149,35 @@ func TestAWriteThatCannotBeSettledIsHeld(t *testing.T) {
 		}
 		s.expect("SELECT VALUE c.n FROM c", "112")
 	})
+}
+
+func TestAnotherClientsIdenticalWriteIsNotCountedAsOurs(t *testing.T) {
+	for _, line := range []string{increment("0", 1), `{"op":"replace","ifMatch":ETAG,"item":{"id":"0","pk":"0","n":1}}`} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newSite(t, numbered(1, counter)...)
+			before, err := s.direct.Do(t.Context(), path, account.Operation{Verb: account.Read, ID: "0", Key: account.Key{rawjson.Quote("0")}})
+			if err != nil {
+				t.Fatal(err)
+			}
+			lines := []string{strings.ReplaceAll(line, "ETAG", string(rawjson.Quote(before.ETag)))}
+			var once sync.Once
+			s.faults.Choose(func(request *http.Request) (fault faults.Fault) {
+				if request.Method != http.MethodGet {
+					once.Do(func() {
+						s.meanwhile(lines[0])
+						fault = faults.Reset
+					})
+				}
+				return fault
+			})
+			for _, options := range []transfer.Options{{}, {}, {RetryUncertain: true}} {
+				if summary, err := s.resume(t.Context(), s.client, lines, options); err == nil || summary.Uncertain != 1 {
+					t.Fatalf("%s: %+v, %v", line, summary, err)
+				}
+			}
+			s.expect("SELECT VALUE c.n FROM c", "1")
+		})
+	}
 }
 
 func TestARerunRetriesFailuresButNeverOutOfOrder(t *testing.T) {

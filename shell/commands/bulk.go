@@ -54,6 +54,7 @@ func declareBulk(*Services) shell.Command {
 			fileOption("backup", "New file for the items as they were."),
 			fileOption("save", "New file for the selected operations."),
 			{Name: "retry-uncertain", Kind: shell.Bool, Help: "Repeat the journal's uncertain writes."},
+			{Name: "sole-writer", Kind: shell.Bool, Help: "No other client writes these items, so one that shows an unanswered write has had it."},
 		}, writerOptions...),
 		Target: shell.ContainerLevel,
 		Effect: shell.Local,

@@ -68,7 +68,7 @@ func startMove(ctx context.Context, c *shell.Call) (*move, context.Context, erro
 		return nil, ctx, shell.Usagef("--concurrency must be from 1 to %d", transfer.MaxConcurrency)
 	}
 	m.KeepGoing = c.Bool(keepGoingOption.Name) || c.Has(rejectsOption.Name) && !c.Has(keepGoingOption.Name)
-	m.RetryUncertain = c.Bool("retry-uncertain")
+	m.RetryUncertain, m.SoleWriter = c.Bool("retry-uncertain"), c.Bool("sole-writer")
 	m.Budget, ctx = transfer.NewBudget(ctx, c.Number("ru-per-second"), c.Number("max-ru"))
 	return m, ctx, checkDistinctFiles(c)
 }
