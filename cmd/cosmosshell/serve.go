@@ -20,18 +20,14 @@ func (p *program) serveAccount() error {
 	if !p.flags.has("--serve") {
 		return nil
 	}
-	account, err := p.app.LocalAccount()
-	if err != nil {
-		return err
-	}
 	options := local.ServeOptions{
 		Host: p.flags["--serve-host"], Port: int(p.flags.number("--serve")), Key: os.Getenv(serveKeyVariable),
-		ReadOnly: p.app.Shell.State(shell.Caller{}).ReadOnly, Throttle: p.flags.has("--serve-throttle"),
+		Throttle: p.flags.has("--serve-throttle"),
 	}
 	if p.flags.has("--serve-tls") {
 		options.CertificateDir = filepath.Join(p.configDir, "tls")
 	}
-	server, err := account.Serve(options)
+	server, err := p.app.Serve(options)
 	if err != nil {
 		return err
 	}

@@ -87,7 +87,9 @@ type Description struct {
 	ID           string
 	ReadRegions  []string
 	WriteRegions []string
-	Consistency  string
+	// Endpoints holds the URL of each region, by the region's name.
+	Endpoints   map[string]string
+	Consistency string
 }
 
 // Usage is how much a container holds, as the service last counted it.

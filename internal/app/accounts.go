@@ -28,21 +28,44 @@ type accounts struct {
 
 	// ambient holds the endpoints that the person has let the environment's key or token go to.
 	ambient sync.Map
+	// served holds the URL of each local account that this process serves, by [builtIn.nameOf].
+	served sync.Map
+	// unnamed holds the connections to local accounts, by [use], so that local:/… is the same one each time.
+	unnamed sync.Map
+}
+
+// use is all that two unnamed connections to a local account can differ in.
+type use struct {
+	client           account.Account
+	byTool, readOnly bool
 }
 
 // ambientCredentials are the types that a target without a key gets from the environment.
 var ambientCredentials = []string{"Emulator", "AccountKey", "StaticTokenCredential"}
 
 func (a *accounts) Open(ctx context.Context, caller shell.Caller, settings account.Settings) (*account.Connection, error) {
-	if !caller.Tool {
-		settings.Ambient = true
-		connection, err := a.openSaved(ctx, settings)
-		if _, key, _ := account.SplitTarget(settings.Target); err == nil && key == "" && slices.Contains(ambientCredentials, connection.Credential.Type) {
-			a.ambient.Store(connection.Endpoint, true)
-		}
+	open := a.openForPerson
+	if caller.Tool {
+		open = a.openForTool
+	}
+	connection, err := open(ctx, settings)
+	if err != nil || !connection.Local {
 		return connection, err
 	}
+	kept, _ := a.unnamed.LoadOrStore(use{connection.Account, connection.ByTool, connection.ReadOnly}, connection)
+	return kept.(*account.Connection), nil
+}
 
+func (a *accounts) openForPerson(ctx context.Context, settings account.Settings) (*account.Connection, error) {
+	settings.Ambient = true
+	connection, err := a.openSaved(ctx, settings)
+	if _, key, _ := account.SplitTarget(settings.Target); err == nil && key == "" && slices.Contains(ambientCredentials, connection.Credential.Type) {
+		a.ambient.Store(connection.Endpoint, true)
+	}
+	return connection, err
+}
+
+func (a *accounts) openForTool(ctx context.Context, settings account.Settings) (*account.Connection, error) {
 	if !a.policy.adHoc {
 		return nil, fmt.Errorf("%w: this server allows only its named connections", account.ErrRefused)
 	}
@@ -59,7 +82,7 @@ func (a *accounts) Open(ctx context.Context, caller shell.Caller, settings accou
 	if err == nil {
 		connection.ByTool = true
 		// Otherwise a caller could get round readOnly by naming the account and not the connection.
-		connection.ReadOnly = connection.ReadOnly || a.named.protects(connection.Endpoint)
+		connection.ReadOnly = connection.ReadOnly || a.isProtected(connection)
 	}
 	return connection, err
 }
@@ -125,7 +148,8 @@ func (a *accounts) Guard(caller shell.Caller, connection *account.Connection) ac
 	switch {
 	case a.readOnly:
 		access.ReadOnly = "cosmosshell was started with --read-only; writing needs a start without it"
-	case connection.ReadOnly && connection.ByTool:
+	case connection.Name == "" && (connection.ReadOnly || caller.Tool && a.isProtected(connection)):
+		// That is asked anew, since the connection may be the person's, or older than the read-only entry.
 		access.ReadOnly = "the config file makes this account read-only; writing needs a named connection without readOnly"
 	case connection.ReadOnly:
 		access.ReadOnly = "the connection " + connection.Name + " is read-only; writing needs another connection"

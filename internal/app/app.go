@@ -100,7 +100,7 @@ func New(options Options) (*App, error) {
 		secrets:  a.secrets,
 		changes:  changelog.Open(options.ConfigDir),
 		named:    &connections{file: options.ConfigFile, env: options.Env, secrets: a.secrets, entries: settings.Connections},
-		builtIn:  &builtIn{configDir: options.ConfigDir, policies: a.recorder.Policies()},
+		builtIn:  newBuiltIn(options.ConfigDir, a.recorder.Policies()),
 		remote:   &connect.Opener{Getenv: options.Env.Get, Policies: a.recorder.Policies()},
 	}
 	a.closers = []func() error{a.accounts.named.close, a.accounts.builtIn.close, a.recorder.Close}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,8 +12,6 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/config"
-	"github.com/cosmosshell/cosmosshell/internal/files"
-	"github.com/cosmosshell/cosmosshell/internal/loopback"
 )
 
 // connections holds the named connections. Each is opened when it is first used, so one that is unreachable stops nothing else.
@@ -45,29 +42,11 @@ func (c *connections) find(name string) (config.Connection, error) {
 	return config.Connection{}, fmt.Errorf("there is no connection %q; 'connections list' shows those there are", name)
 }
 
-// protects reports whether a read-only connection leads to an endpoint.
-func (c *connections) protects(endpoint string) bool {
-	return slices.ContainsFunc(c.all(), func(entry config.Connection) bool {
-		return entry.ReadOnly && accountAt(entry.ConnectionString) == accountAt(endpoint)
-	})
-}
-
-// accountAt returns one spelling for the ways to write a target.
-func accountAt(target string) string {
-	if dir, ok := strings.CutPrefix(target, "local:"); ok {
-		dir, _ = files.Anywhere.Resolve(dir) // A folder that cannot be reached cannot be written to either.
-		return "local:" + dir
-	}
-	endpoint, _, err := account.SplitTarget(target)
-	if err != nil {
-		return target
-	}
-	address, _ := url.Parse(endpoint) // SplitTarget has parsed it.
-	host := strings.TrimSuffix(address.Hostname(), ".")
-	if loopback.IsURL(endpoint) {
-		host = "localhost"
-	}
-	return host + ":" + cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme])
+// ifOpen returns an entry's connection, or nil if it has not been used.
+func (c *connections) ifOpen(entry config.Connection) *account.Connection {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.opened[entry]
 }
 
 // checkTargets finds at start-up the connection strings that could never be opened.
@@ -86,9 +65,7 @@ func (c *connections) open(ctx context.Context, name string, open opener) (*acco
 	if err != nil {
 		return nil, err
 	}
-	c.mu.Lock()
-	connection := c.opened[entry]
-	c.mu.Unlock()
+	connection := c.ifOpen(entry)
 	if connection != nil {
 		return connection, nil
 	}

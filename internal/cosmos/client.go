@@ -142,7 +142,7 @@ func (c *Client) readAccount(ctx context.Context) (account.Description, json.Raw
 	}
 	var properties struct {
 		ID                                   string
-		ReadableLocations, WritableLocations []struct{ Name string }
+		ReadableLocations, WritableLocations []struct{ Name, DatabaseAccountEndpoint string }
 		UserConsistencyPolicy                struct{ DefaultConsistencyLevel string }
 	}
 	if json.Unmarshal(reply.body, &properties) != nil || properties.ID == "" && properties.WritableLocations == nil {
@@ -150,13 +150,16 @@ func (c *Client) readAccount(ctx context.Context) (account.Description, json.Raw
 	}
 	description := account.Description{
 		ID:          properties.ID,
+		Endpoints:   map[string]string{},
 		Consistency: properties.UserConsistencyPolicy.DefaultConsistencyLevel,
 	}
 	for _, region := range properties.ReadableLocations {
 		description.ReadRegions = append(description.ReadRegions, region.Name)
+		description.Endpoints[region.Name] = region.DatabaseAccountEndpoint
 	}
 	for _, region := range properties.WritableLocations {
 		description.WriteRegions = append(description.WriteRegions, region.Name)
+		description.Endpoints[region.Name] = region.DatabaseAccountEndpoint
 	}
 	return description, reply.body, nil
 }
