@@ -30,7 +30,7 @@ linters:
       rules:
         helpers:
           list-mode: lax
-          files: ["${base-path}/internal/{rawjson,files,suggest,loopback,patch,wire,csvcell,panics,heap}/**", "!$test"]
+          files: ["${base-path}/internal/{rawjson,files,suggest,loopback,patch,wire,csvcell,panics,recent,heap}/**", "!$test"]
           deny: &ours
             - pkg: github.com/cosmosshell/cosmosshell
               desc: imports point one way; see the depguard rules in .golangci.yml
@@ -43,6 +43,7 @@ linters:
             - &wire github.com/cosmosshell/cosmosshell/internal/wire
             - &csvcell github.com/cosmosshell/cosmosshell/internal/csvcell
             - &panics github.com/cosmosshell/cosmosshell/internal/panics
+            - &recent github.com/cosmosshell/cosmosshell/internal/recent
         workers:
           list-mode: lax
           files: ["$all", "!${base-path}/{bench,internal/panics}/**", "!$test"]
@@ -52,18 +53,18 @@ linters:
           list-mode: lax
           files: ["${base-path}/{internal/account,internal/config,history,shell/syntax}/**", "!$test"]
           deny: *ours
-          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics]
+          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics, *recent]
         nosql:
           list-mode: lax
           files: ["${base-path}/internal/nosql/**", "!$test"]
           deny: *ours
-          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics,
+          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics, *recent,
                   &nosql github.com/cosmosshell/cosmosshell/internal/nosql]
         local:
           list-mode: lax
           files: ["${base-path}/internal/local/**", "!$test"]
           deny: *ours
-          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics,
+          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics, *recent,
                   *nosql,
                   github.com/cosmosshell/cosmosshell/internal/heap,
                   github.com/cosmosshell/cosmosshell/internal/local/]
@@ -71,21 +72,21 @@ linters:
           list-mode: lax
           files: ["${base-path}/{arm,doctor,internal/guard,internal/criteria,internal/shape,internal/credential,internal/telemetry}/**", "!$test"]
           deny: *ours
-          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics,
+          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics, *recent,
                   *nosql,
                   &account github.com/cosmosshell/cosmosshell/internal/account]
         cosmos:
           list-mode: lax
           files: ["${base-path}/internal/cosmos/**", "!$test"]
           deny: *ours
-          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics,
+          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics, *recent,
                   *nosql, *account,
                   github.com/cosmosshell/cosmosshell/internal/cosmos]
         transfer:
           list-mode: lax
           files: ["${base-path}/internal/transfer/**", "!$test"]
           deny: *ours
-          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics,
+          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics, *recent,
                   *nosql, *account,
                   github.com/cosmosshell/cosmosshell/internal/criteria,
                   github.com/cosmosshell/cosmosshell/internal/transfer]
@@ -93,7 +94,7 @@ linters:
           list-mode: lax
           files: ["${base-path}/shell/*.go", "${base-path}/shell/{render,result,value,filter}/**", "!$test"]
           deny: *ours
-          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics,
+          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics, *recent,
                   *account,
                   &syntax github.com/cosmosshell/cosmosshell/shell/syntax,
                   &render github.com/cosmosshell/cosmosshell/shell/render,
@@ -103,7 +104,7 @@ linters:
           list-mode: lax
           files: ["${base-path}/{mcpserver,shell/repl,shell/lsp,shell/assist,shell/manual}/**", "!$test"]
           deny: *ours
-          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics,
+          allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics, *recent,
                   *account, *nosql, *syntax, *render, *result, *value,
                   github.com/cosmosshell/cosmosshell/shell$,
                   github.com/cosmosshell/cosmosshell/shell/assist,

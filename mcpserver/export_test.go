@@ -13,6 +13,9 @@ func (s *Server) SetPatience(session, question time.Duration) {
 	s.sessions.patience, s.sessions.streamPatience, s.questions.patience = session, session, question
 }
 
+// SetMaxAllIdle changes how many idle sessions all callers may have together. Call it before any request.
+func (s *Server) SetMaxAllIdle(n int) { s.sessions.maxAllIdle = n }
+
 // Held counts what the server is keeping for its clients.
 func (s *Server) Held() (count int) {
 	for range s.sdk.Sessions() {

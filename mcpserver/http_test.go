@@ -98,6 +98,22 @@ func TestAbandonedSessionsEnd(t *testing.T) {
 	eventually(t, "the session without its stream ends", func() bool { return f.server.Held() == 0 })
 }
 
+func TestIdleSessionsAreCappedAcrossCallers(t *testing.T) {
+	t.Parallel()
+	byToken := func(r *http.Request) (shell.Caller, error) {
+		return shell.Caller{Name: r.Header.Get("Authorization")}, nil
+	}
+	f := start(t, setup{empty: true, server: &mcpserver.Options{Authenticate: byToken}})
+	f.server.SetMaxAllIdle(3)
+	first := f.connect(mcptest.Legacy, "first")
+	var last mcptest.Tester
+	for i := range 20 {
+		last = f.connect(mcptest.Legacy, fmt.Sprint(i))
+	}
+	equal(t, statusOf(t.Context(), first.Client), http.StatusNotFound)
+	last.Do("pwd", nil)
+}
+
 func TestIdleSessionsAreCapped(t *testing.T) {
 	t.Parallel()
 	f := start(t, setup{empty: true})

@@ -18,6 +18,7 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
+	"github.com/cosmosshell/cosmosshell/internal/recent"
 	"github.com/cosmosshell/cosmosshell/shell"
 )
 
@@ -55,7 +56,7 @@ type journal struct {
 
 	mu      sync.Mutex
 	failure error // of the last write
-	totals  map[string]totals
+	totals  recent.Map[totals]
 }
 
 // entry is one call, as the journal sees it.
@@ -86,7 +87,7 @@ func (s *spent) add(receipt shell.Receipt) {
 // ru returns the sum in the thousandths that charges come in.
 func (s spent) ru() float64 { return math.Round(s.sum*1000) / 1000 }
 
-func newJournal(audit io.Writer) *journal { return &journal{audit: audit, totals: map[string]totals{}} }
+func newJournal(audit io.Writer) *journal { return &journal{audit: audit} }
 
 func newEntry(caller shell.Caller, tool string, arguments json.RawMessage) *entry {
 	return &entry{started: time.Now(), caller: caller.Name, tool: tool, arguments: arguments}
@@ -131,19 +132,19 @@ func (j *journal) write(e *entry) {
 	if e.outcome == outcomeUnauthorized {
 		return
 	}
-	total := j.totals[e.caller]
+	total := j.totals.Get(e.caller)
 	total.calls++
 	total.spent.sum += e.spent.sum
 	if e.outcome != outcomeOK && e.outcome != outcomePending {
 		total.failures++
 	}
-	j.totals[e.caller] = total
+	j.totals.Set(e.caller, total)
 }
 
 func (j *journal) totalsOf(caller shell.Caller) totals {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return j.totals[caller.Name]
+	return j.totals.Get(caller.Name)
 }
 
 func (e *entry) line() []byte {

@@ -19,12 +19,15 @@ const (
 	streamPatience = 30 * time.Second
 	// maxIdleSessions is how many such sessions one caller may have. Beyond it, the longest idle ends.
 	maxIdleSessions = 256
+	// maxAllIdleSessions is the same for all callers together.
+	maxAllIdleSessions = 4096
 )
 
 // sessions binds legacy HTTP sessions to their callers, and ends those that are abandoned.
 // The SDK's own timeout would also cut off a client that is listening quietly on its stream.
 type sessions struct {
 	patience, streamPatience time.Duration
+	maxAllIdle               int
 
 	mu   sync.Mutex
 	byID map[string]*session
@@ -40,7 +43,7 @@ type session struct {
 }
 
 func newSessions() *sessions {
-	return &sessions{patience: sessionPatience, streamPatience: streamPatience, byID: map[string]*session{}}
+	return &sessions{patience: sessionPatience, streamPatience: streamPatience, maxAllIdle: maxAllIdleSessions, byID: map[string]*session{}}
 }
 
 // add records the session that a peer's initialize has started. That request is open until settle.
@@ -53,17 +56,22 @@ func (all *sessions) add(sdk *mcp.ServerSession, peer *peer) {
 		return
 	}
 	all.byID[sdk.ID()], peer.session = n, n
+	all.trim(maxIdleSessions, func(other *session) bool { return other.peer.caller.Name == peer.caller.Name })
+	all.trim(all.maxAllIdle, func(*session) bool { return true })
+}
 
+// trim ends the longest idle of some sessions, if there are limit idle ones. It needs mu held.
+func (all *sessions) trim(limit int, among func(*session) bool) {
 	var longest *session
 	idle := 0
-	for _, other := range all.byID {
-		if other.open == 0 && other.peer.caller.Name == peer.caller.Name {
-			if idle++; longest == nil || other.idleSince.Before(longest.idleSince) {
-				longest = other
+	for _, n := range all.byID {
+		if n.open == 0 && among(n) {
+			if idle++; longest == nil || n.idleSince.Before(longest.idleSince) {
+				longest = n
 			}
 		}
 	}
-	if idle >= maxIdleSessions {
+	if idle >= limit {
 		all.drop(longest)
 	}
 }

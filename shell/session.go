@@ -93,10 +93,10 @@ func (s *Shell) sessionOf(caller Caller) *session {
 	if !caller.Tool || caller.Name == "" && (main.connection == nil || accounts.Sees(caller, main.connection, main.path)) {
 		return main
 	}
-	own := s.apart[caller.Name]
+	own := s.apart.Get(caller.Name)
 	if own == nil {
 		own = newSession()
-		s.apart[caller.Name] = own
+		s.apart.Set(caller.Name, own)
 	}
 	// Without named connections to choose from, the prompt's is the only one there is.
 	var offered *account.Connection
@@ -117,7 +117,7 @@ func (s *Shell) sessionOf(caller Caller) *session {
 // changesSeenBy counts the changes that void a caller's pending confirmation.
 func (s *Shell) changesSeenBy(caller Caller) uint64 {
 	var changes uint64
-	if own := s.apart[caller.Name]; own != nil {
+	if own := s.apart.Get(caller.Name); own != nil {
 		changes = own.changes
 	}
 	if caller.Name == "" {
@@ -125,6 +125,10 @@ func (s *Shell) changesSeenBy(caller Caller) uint64 {
 	}
 	return changes
 }
+
+// hasOwnConnection reports whether a session is on an account that its caller opened. Any other can be forgotten,
+// which takes its caller back to the root. Forgetting this one would send the next call to another account.
+func (n *session) hasOwnConnection() bool { return n.connection != nil && n.connection.ByTool }
 
 func (n *session) state() State {
 	state := State{Path: n.path, Batch: -1, Mark: n.byTools, Totals: Totals{n.meter.RU(), n.charged, n.threshold}}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/files"
+	"github.com/cosmosshell/cosmosshell/internal/recent"
 )
 
 // Shell is one interpreter. Its methods are safe for concurrent use.
@@ -29,7 +30,7 @@ type Shell struct {
 	// mu guards the sessions, which the prompt reads while a command runs.
 	mu       sync.Mutex
 	main     *session
-	apart    map[string]*session // of MCP callers who do not share main, by name
+	apart    recent.Map[*session] // of MCP callers who do not share main, by name
 	watchers []func()
 }
 
@@ -93,7 +94,7 @@ func New(options Options) *Shell {
 		byName:  map[string]*Command{},
 		turn:    make(chan struct{}, 1),
 		main:    newSession(),
-		apart:   map[string]*session{},
+		apart:   recent.Map[*session]{Keep: (*session).hasOwnConnection},
 	}
 	for _, declared := range options.Commands {
 		command := declared.completed()

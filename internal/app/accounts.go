@@ -32,6 +32,7 @@ type accounts struct {
 	served sync.Map
 	// unnamed holds the connections to local accounts, by [use], so that local:/… is the same one each time.
 	unnamed sync.Map
+	roamers roamers
 }
 
 // use is all that two unnamed connections to a local account can differ in.
@@ -43,12 +44,12 @@ type use struct {
 // ambientCredentials are the types that a target without a key gets from the environment.
 var ambientCredentials = []string{"Emulator", "AccountKey", "StaticTokenCredential"}
 
-func (a *accounts) Open(ctx context.Context, caller shell.Caller, settings account.Settings) (*account.Connection, error) {
-	open := a.openForPerson
+func (a *accounts) Open(ctx context.Context, caller shell.Caller, settings account.Settings) (connection *account.Connection, err error) {
 	if caller.Tool {
-		open = a.openForTool
+		connection, err = a.openForTool(ctx, caller, settings)
+	} else {
+		connection, err = a.openForPerson(ctx, settings)
 	}
-	connection, err := open(ctx, settings)
 	if err != nil || !connection.Local {
 		return connection, err
 	}
@@ -65,9 +66,12 @@ func (a *accounts) openForPerson(ctx context.Context, settings account.Settings)
 	return connection, err
 }
 
-func (a *accounts) openForTool(ctx context.Context, settings account.Settings) (*account.Connection, error) {
+func (a *accounts) openForTool(ctx context.Context, caller shell.Caller, settings account.Settings) (*account.Connection, error) {
 	if !a.policy.adHoc {
 		return nil, fmt.Errorf("%w: this server allows only its named connections", account.ErrRefused)
+	}
+	if !a.roamers.admit(caller.Name) {
+		return nil, fmt.Errorf("%w: too many callers have opened connections of their own; use the server's, or ask its operator to restart it", account.ErrRefused)
 	}
 	endpoint, key, _ := account.SplitTarget(settings.Target) // Opening reports a bad target.
 	if config.IsReference(key) {

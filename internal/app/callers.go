@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cosmosshell/cosmosshell/internal/config"
 	"github.com/cosmosshell/cosmosshell/shell"
@@ -46,4 +48,26 @@ func (a *App) Authenticator(sharedToken string) (Authenticate, error) {
 		}
 		return caller, nil
 	}, nil
+}
+
+// maxRoamers bounds the callers who open connections of their own, since the shell never forgets where those are.
+const maxRoamers = 1000
+
+// roamers is the names of those callers.
+type roamers struct {
+	mu    sync.Mutex
+	names []string
+}
+
+func (r *roamers) admit(name string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if slices.Contains(r.names, name) {
+		return true
+	}
+	if len(r.names) == maxRoamers {
+		return false
+	}
+	r.names = append(r.names, name)
+	return true
 }

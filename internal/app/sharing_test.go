@@ -4,9 +4,13 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/recent"
 	"github.com/cosmosshell/cosmosshell/shell"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
@@ -63,6 +67,39 @@ func TestMarkingAConnectionEndsTheSharingOfThePrompts(t *testing.T) {
 	d.must("connections add shared local --mcp")
 	if err := d.call("acme", "cd", `{"item":"/private"}`); shell.ExitCode(err) != shell.ExitNotFound {
 		t.Errorf("after the marking: %v", err)
+	}
+}
+
+func TestACrowdOfCallersCostsNoBudgetAndNoConnection(t *testing.T) {
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "config.json"), []byte(`{"version":1,"mcp":{"ruTotal":0.5,"adHocConnections":true}}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	d := desk{t, newApp(t, Options{ConfigDir: folder})}
+	d.must("connect memory; mkdb d; mkcon c /id --db d; mkitem {id: 'a'} --db d --con c")
+	spend := func() error { return d.call("spender", "print", `{"id":"a","key":"a","database":"d","container":"c"}`) }
+	if err := errors.Join(d.call("roamer", "connect", `{"connectionString":"local"}`), d.call("idler", "cd", `{"item":"/d"}`), d.call("regular", "cd", `{"item":"/d"}`)); err != nil {
+		t.Fatal(err)
+	}
+	if err := spend(); err != nil && !errors.Is(err, account.ErrBudget) {
+		t.Fatal(err)
+	}
+	state := func(name string) shell.State { return d.Shell.State(shell.Caller{Tool: true, Name: name}) }
+	for i := range 3 * recent.Callers {
+		if state(strconv.Itoa(i)); i%1000 == 0 && state("regular").Path.Database != "d" {
+			t.Fatalf("a regular caller was forgotten after %d others", i)
+		}
+	}
+	if idler, roamer := state("idler"), state("roamer"); idler.Path.Database != "" || roamer.Endpoint != "local" {
+		t.Errorf("the idle caller is at %+v, and the one with its own connection at %+v", idler, roamer)
+	}
+	if err := spend(); !errors.Is(err, account.ErrBudget) {
+		t.Errorf("a spent budget gives %v", err)
+	}
+	for i := range maxRoamers {
+		if err := d.call(strconv.Itoa(i), "connect", `{"connectionString":"local"}`); errors.Is(err, account.ErrRefused) != (i == maxRoamers-1) {
+			t.Fatalf("connection %d: %v", i, err)
+		}
 	}
 }
 
