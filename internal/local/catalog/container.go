@@ -2,8 +2,9 @@ package catalog
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/cosmosshell/cosmosshell/internal/local/fault"
 	"github.com/cosmosshell/cosmosshell/internal/local/store"

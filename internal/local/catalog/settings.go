@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	jsonv2 "github.com/go-json-experiment/json"
+
 	"github.com/cosmosshell/cosmosshell/internal/local/fault"
 	"github.com/cosmosshell/cosmosshell/internal/nosql"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
@@ -23,6 +25,7 @@ const (
 )
 
 // Settings are the parts of a container's definition that the account acts on.
+// They are not read with encoding/json, which would act on a "defaultTTL" that no client sees or removes.
 type Settings struct {
 	Key        wire.KeyDefinition `json:"partitionKey"`
 	DefaultTTL *int64             `json:"defaultTtl"`
@@ -57,9 +60,10 @@ type embedding struct {
 func complete(definition *rawjson.Object) (Settings, error) {
 	var s Settings
 	*definition = withoutNulls(*definition)
-	if err := json.Unmarshal(definition.Bytes(), &s); err != nil {
-		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return s, fault.BadRequest("%s of the container cannot be a JSON %s; correct the definition", mismatch.Field, mismatch.Value)
+	if err := jsonv2.Unmarshal(definition.Bytes(), &s); err != nil {
+		if mismatch, ok := errors.AsType[*jsonv2.SemanticError](err); ok {
+			return s, fault.BadRequest("%s of the container cannot be a JSON %s; correct the definition",
+				mismatch.JSONPointer[1:], rawjson.KindOf([]byte{byte(mismatch.JSONKind)}))
 		}
 		return s, err
 	}
