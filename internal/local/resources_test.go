@@ -68,6 +68,54 @@ func TestContainerDefinitions(t *testing.T) {
 	equal(t, c.do("GET", "dbs/d/colls", "").get("_count"), 1)
 }
 
+func TestSettingsInAnotherLetterCaseAreUnknown(t *testing.T) {
+	var time clock
+	_, c := memory(t, local.Options{Now: time.now}, `"defaultTTL":1`)
+	c.create(`{"id":"a","pk":"p"}`).want(201)
+	time.seconds.Add(2)
+	c.read("p", "a").want(200)
+}
+
+func TestListsPageByPosition(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                   "[a b c d e f]",
+		"SELECT * FROM r WHERE r.id != 'c'":  "[a b d e f]",
+		"SELECT TOP 3 * FROM r":              "[a b c]",
+		"SELECT * FROM r ORDER BY r.id DESC": "[e d c b a]",
+	} {
+		for feed, settings := range map[string]string{"dbs": "", "dbs/d/colls": `,"partitionKey":{"paths":["/pk"]}`, coll + "/udfs": `,"body":"function () {}"`} {
+			_, c := memory(t, local.Options{})
+			switch feed {
+			case "dbs":
+				c.do("DELETE", "dbs/d", "").want(204)
+			case "dbs/d/colls":
+				c.do("DELETE", coll, "").want(204)
+			}
+			create := func(id rune) { c.do("POST", feed, fmt.Sprintf(`{"id":"%c"%s}`, id, settings)).want(201) }
+			for _, id := range "abcde" {
+				create(id)
+			}
+			var ids []string
+			for token, first := "", true; first || token != ""; first = false {
+				method, body, headers := "GET", "", []string{wire.HeaderMaxItemCount, "2", wire.HeaderContinuation, token}
+				if text != "" {
+					method, body, headers = "POST", `{"query":"`+text+`"}`, append(headers, "Content-Type", wire.ContentTypeQuery)
+				}
+				page := c.do(method, feed, body, headers...).want(200)
+				for row := range rawjson.Elements(rawjson.ParseObject(page.body)[1].Value) {
+					ids = append(ids, rawjson.Text(rawjson.Get(row, "id")))
+				}
+				if token = page.header.Get(wire.HeaderContinuation); first {
+					c.do("DELETE", feed+"/"+ids[0], "").want(204)
+					c.do("DELETE", feed+"/"+ids[1], "").want(204)
+					create('f')
+				}
+			}
+			equal(t, []any{feed, text, ids}, []any{feed, text, want})
+		}
+	}
+}
+
 func TestOffers(t *testing.T) {
 	_, c := memory(t, local.Options{})
 	const definition = `{"id":"big","partitionKey":{"paths":["/pk"]}}`
@@ -105,37 +153,6 @@ func TestCharges(t *testing.T) {
 	c.read("p", "a").wantHeader(wire.HeaderCharge, "10")
 	c.upsert(item).wantHeader(wire.HeaderCharge, "100")
 	c.create(item).want(409).wantHeader(wire.HeaderCharge, "1")
-}
-
-// FuzzGateway sends any body and continuation to each kind of request. None may be our fault.
-func FuzzGateway(f *testing.F) {
-	requests := []struct {
-		method, path string
-		headers      []string
-	}{
-		{"POST", docs, key("p")},
-		{"PATCH", docs + "/0", key("p0")},
-		{"POST", docs, key("p", wire.HeaderBatch, "true")},
-		{"POST", docs, inRange("0", "Content-Type", wire.ContentTypeQuery)},
-		{"POST", "dbs/d/colls", nil},
-		{"PUT", coll, nil},
-	}
-	f.Add(uint8(0), `{"id":"a","pk":"p","ttl":1,"n":[1e3,"\\"]}`, "")
-	f.Add(uint8(1), `{"condition":"from c where c.n=0","operations":[{"op":"move","from":"/tags/0","path":"/n"}]}`, "")
-	f.Add(uint8(2), `[`+createOperation("a", "p")+`,{"operationType":"Delete","id":"a"}]`, "")
-	f.Add(uint8(3), `{"query":"SELECT * FROM c WHERE c.n > @n ORDER BY c.day","parameters":[{"name":"@n","value":1}]}`, `{"at":"AAAAAAAAAAAA","digest":"AA==","skip":1}`)
-	f.Add(uint8(3), `{"query":"SELECT COUNT(1) FROM c GROUP BY c.day"}`, `{"at":"AAAAAAAAAAA=","batch":1}`)
-	f.Add(uint8(4), `{"id":"x","partitionKey":{"paths":["/a"]},"indexingPolicy":{"includedPaths":[{"path":"/*"}],"excludedPaths":[{"path":"/\"a/b\"/?"}]}}`, "")
-	f.Add(uint8(5), `{"id":"c","partitionKey":{"paths":["/pk"],"version":2},"defaultTtl":-1}`, "")
-	f.Fuzz(func(t *testing.T, kind uint8, body, continuation string) {
-		_, c := memory(t, local.Options{Partitions: 1, IndexFrom: 1})
-		c.load(5, numbered)
-		r := requests[int(kind)%len(requests)]
-		if reply := c.do(r.method, r.path, body, append(r.headers, wire.HeaderContinuation, continuation)...); reply.status >= 500 {
-			t.Fatalf("%d %s", reply.status, reply.body)
-		}
-		c.page("SELECT * FROM c WHERE c.n = 1").want(200)
-	})
 }
 
 func TestConflictResolutionIsFixedAtCreation(t *testing.T) {

@@ -60,15 +60,11 @@ func (x *exchange) listResources(kind *catalog.Kind, filtered bool) error {
 		if err != nil {
 			return err
 		}
-		var bodies [][]byte
-		for _, r := range kind.List(tx, parent) {
-			bodies = append(bodies, r.Body)
-		}
 		rows, err := x.startFeed(parent.RID, kind.Feed)
 		if err != nil {
 			return err
 		}
-		continuation, err := q.PageOf(tx, bodies, x.get(wire.HeaderContinuation), &rows)
+		continuation, err := q.PageOf(tx, kind.List(tx, parent), x.get(wire.HeaderContinuation), &rows)
 		x.replyFeed(rows, continuation)
 		return err
 	})

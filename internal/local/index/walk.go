@@ -114,8 +114,11 @@ func Sort(unsorted iter.Seq[Position], b Bounds, descending bool, batch int) ite
 	}
 }
 
+// Fetch yields the items with some refs, as [store.Tx.Fetch] does.
+type Fetch func(refs iter.Seq[int64]) iter.Seq[store.Item]
+
 // Items yields the items at some positions.
-func Items(tx *store.Tx, positions iter.Seq[Position]) iter.Seq2[Position, store.Item] {
+func Items(fetch Fetch, positions iter.Seq[Position]) iter.Seq2[Position, store.Item] {
 	return func(yield func(Position, store.Item) bool) {
 		var current Position
 		refs := func(yield func(int64) bool) {
@@ -125,7 +128,7 @@ func Items(tx *store.Tx, positions iter.Seq[Position]) iter.Seq2[Position, store
 				}
 			}
 		}
-		for item := range tx.Fetch(refs) {
+		for item := range fetch(refs) {
 			if !yield(current, item) {
 				return
 			}

@@ -68,7 +68,7 @@ func (s *Session) Latest(r FeedRequest, picker index.Picker, rows *Rows) (int64,
 		positions = ix.Walk(s.Tx, s.Container.Owners(r.Span), bounds, false)
 	}
 	changed := func(yield func(store.Item) bool) {
-		for _, item := range index.Items(s.Tx, positions) {
+		for _, item := range index.Items(s.Tx.Fetch, positions) {
 			if s.Visible(item, r.Span) && item.Time >= r.Since && !yield(item) {
 				return
 			}

@@ -54,25 +54,23 @@ type page struct {
 	err error
 }
 
+func (q *Query) newPage(s *items.Session, r Request, rows *items.Rows) (*page, error) {
+	from, err := parseToken(r.Continuation)
+	return &page{
+		Query: q, Request: r, session: s, shape: &q.program.Shape, runner: q.program.NewRunner(s.Tx.Context),
+		rows: rows, from: from, started: time.Now(),
+	}, err
+}
+
 // Page adds the next rows of the query, and charges the session for them.
 func (q *Query) Page(s *items.Session, r Request, rows *items.Rows) (Outcome, error) {
-	from, err := parseToken(r.Continuation)
+	p, err := q.newPage(s, r, rows)
 	if err = cmp.Or(err, q.checkOrder()); err != nil {
 		return Outcome{}, err
 	}
-	p := &page{Query: q, Request: r, session: s, shape: &q.program.Shape, rows: rows, from: from, started: time.Now()}
 	p.spans, p.keyed = p.route()
 	prefix := len(rows.JSON)
-	var next *token
-	switch {
-	case p.shape.Limit == 0:
-	case !r.Partial && (p.shape.Whole || p.shape.Distinct), p.shape.Constant:
-		next, err = p.exact()
-	case p.shape.Whole:
-		next, err = p.aggregate()
-	default:
-		next, err = p.stream()
-	}
+	next, err := p.fill()
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -90,13 +88,30 @@ func (q *Query) Page(s *items.Session, r Request, rows *items.Rows) (Outcome, er
 	return outcome, nil
 }
 
-// stream fills the page item by item. It returns where the next page starts, or nil at the end.
-func (p *page) stream() (*token, error) {
-	p.runner = p.program.NewRunner(p.session.Tx.Context)
+// fill adds the rows in the way that suits the query. It returns where the next page starts, or nil at the end.
+func (p *page) fill() (*token, error) {
+	switch {
+	case p.shape.Limit == 0:
+		return nil, nil
+	case !p.Partial && (p.shape.Whole || p.shape.Distinct), p.shape.Constant:
+		source, err := p.unordered()
+		if err != nil {
+			return nil, err
+		}
+		return p.exact(source), nil
+	case p.shape.Whole:
+		return p.aggregate()
+	}
 	source, keyPerRow, err := p.source()
 	if err != nil {
 		return nil, err
 	}
+	return p.stream(source, keyPerRow), nil
+}
+
+// stream fills the page item by item.
+// With keyPerRow an item comes once for each sort key that its rows have.
+func (p *page) stream(source iter.Seq2[index.Position, store.Item], keyPerRow bool) *token {
 	var (
 		next       *token
 		position   index.Position
@@ -123,7 +138,7 @@ func (p *page) stream() (*token, error) {
 	}
 	for at, item := range source {
 		if p.spent(considered, p.MaxItems) {
-			return &token{At: slices.Clone(at), Counted: counted}, nil
+			return &token{At: slices.Clone(at), Counted: counted}
 		}
 		if position, skip, nth = at, 0, 0; p.from.Skip > 0 && bytes.Equal(at, p.from.At) {
 			skip = p.from.Skip
@@ -136,7 +151,7 @@ func (p *page) stream() (*token, error) {
 			break
 		}
 	}
-	return next, nil
+	return next
 }
 
 // spent reports whether a page that has examined some items should end.
@@ -187,48 +202,24 @@ func (p *page) aggregate() (*token, error) {
 }
 
 // exact gives a page of the whole result, for a client that merges nothing. Every page starts over.
-func (p *page) exact() (*token, error) {
-	source, err := p.unordered()
-	if err != nil {
-		return nil, err
-	}
-	var next *token
-	next, p.err = fill(p.rows, p.from.Skip, p.program.Run(p.session.Tx.Context, func(yield func([]byte) bool) {
+func (p *page) exact(source iter.Seq[store.Item]) *token {
+	documents := func(yield func([]byte) bool) {
 		for item := range source {
 			if p.metrics.count(item); !yield(item.Body) {
 				return
 			}
 		}
-	}))
-	return next, nil
-}
-
-// PageOf adds the next rows of the query over some resources, and returns the continuation.
-func (q *Query) PageOf(tx *store.Tx, documents [][]byte, continuation string, rows *items.Rows) (string, error) {
-	from, err := parseToken(continuation)
-	if err != nil {
-		return "", err
 	}
-	switch next, err := fill(rows, from.Skip, q.program.Run(tx.Context, slices.Values(documents))); {
-	case err != nil:
-		return "", q.refuse(err)
-	case next != nil:
-		return next.String(), nil
-	}
-	return "", nil
-}
-
-func fill(rows *items.Rows, skip int64, result iter.Seq2[value.Value, error]) (*token, error) {
 	nth := int64(0)
-	for row, err := range result {
-		if err != nil {
-			return nil, err
+	for row, err := range p.program.Run(p.session.Tx.Context, documents) {
+		if p.err = err; err != nil {
+			break
 		}
-		if nth++; nth > skip && !add(rows, row) {
-			return &token{Skip: nth - 1}, nil
+		if nth++; nth > p.from.Skip && !add(p.rows, row) {
+			return &token{Skip: nth - 1}
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 func add(rows *items.Rows, row value.Value) bool {

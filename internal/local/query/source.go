@@ -15,7 +15,6 @@ import (
 // and then by ref. That is why an index never changes an answer or spoils a token.
 
 // source returns the items that may give the page's rows, in order.
-// With keyPerRow an item comes once for each sort key that its rows have.
 func (p *page) source() (_ iter.Seq2[index.Position, store.Item], keyPerRow bool, _ error) {
 	if len(p.shape.OrderBy) > 0 {
 		return p.ordered()
@@ -47,12 +46,7 @@ func (p *page) ordered() (iter.Seq2[index.Position, store.Item], bool, error) {
 	if err != nil {
 		return nil, false, err
 	}
-	if p.from.Digest != nil {
-		p.restoreKey(first.Descending)
-	}
-	if p.from.At != nil {
-		bounds = bounds.Narrow(index.From(p.from.At, first.Descending))
-	}
+	bounds = bounds.Narrow(p.remaining(tx.Fetch, first.Descending))
 
 	spec, indexable := p.orderSpec()
 	var walked []string
@@ -65,13 +59,13 @@ func (p *page) ordered() (iter.Seq2[index.Position, store.Item], bool, error) {
 		ix, err = p.Picker.Pick(tx, p.container, spec)
 	}
 	if ix == nil {
-		return index.Items(tx, index.Sort(p.positions(found), bounds, first.Descending, p.wanted()+1)), true, err
+		return index.Items(tx.Fetch, index.Sort(p.positions(found), bounds, first.Descending, p.wanted()+1)), true, err
 	}
 
 	return func(yield func(index.Position, store.Item) bool) {
 		owners := p.container.Owners(p.Span)
 		for _, stretch := range p.stretches(first) {
-			for position, item := range index.Items(tx, ix.Walk(tx, owners, stretch.Narrow(bounds), first.Descending)) {
+			for position, item := range index.Items(tx.Fetch, ix.Walk(tx, owners, stretch.Narrow(bounds), first.Descending)) {
 				if p.session.Visible(item, p.Span) && !yield(position, item) {
 					return
 				}

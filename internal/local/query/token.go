@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
+	"iter"
 	"slices"
 
 	"github.com/cosmosshell/cosmosshell/internal/local/fault"
 	"github.com/cosmosshell/cosmosshell/internal/local/index"
+	"github.com/cosmosshell/cosmosshell/internal/local/store"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 )
 
@@ -54,11 +56,22 @@ func digest(p index.Position) []byte {
 	return sum[:12]
 }
 
-// restoreKey gives a shortened position its key back from the item. If that has changed since,
+// remaining returns the positions from the token's on. Fetch finds items by their refs.
+func (p *page) remaining(fetch index.Fetch, descending bool) index.Bounds {
+	if p.from.At == nil {
+		return index.Bounds{}
+	}
+	if p.from.Digest != nil {
+		p.restoreKey(fetch(slices.Values([]int64{p.from.At.Ref()})), descending)
+	}
+	return index.From(p.from.At, descending)
+}
+
+// restoreKey gives a shortened position its key back from its item. If that has changed since,
 // the page starts at the first key that begins alike, which may repeat rows but loses none.
-func (p *page) restoreKey(descending bool) {
+func (p *page) restoreKey(found iter.Seq[store.Item], descending bool) {
 	start := p.from.At
-	for position := range p.positions(p.session.Tx.Fetch(slices.Values([]int64{start.Ref()}))) {
+	for position := range p.positions(found) {
 		if bytes.Equal(digest(position), p.from.Digest) {
 			p.from.At = slices.Clone(position)
 			return
