@@ -62,7 +62,7 @@ func (b *builtIn) store(target string) (endpoint string, _ *local.Account, err e
 	if target == "memory" {
 		opened, err = local.OpenMemory(local.Options{})
 	} else {
-		opened, err = local.Open(dir, local.Options{})
+		opened, err = local.Open(dir, local.Options{Version: Version()})
 	}
 	if err != nil {
 		return "", nil, err

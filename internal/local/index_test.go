@@ -3,6 +3,7 @@ package local_test
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -24,9 +25,12 @@ func TestAnIndexIsBuiltInSteps(t *testing.T) {
 		}
 		return time.Now()
 	}})
-	padding := strings.Repeat("x", 1_900_000)
 	for i := range 20 {
-		c.create(fmt.Sprintf(`{"id":"%d","pk":"p","n":%[1]d,"padding":"%s"}`, i, padding), "Prefer", wire.PreferMinimal).want(201)
+		n := strconv.Itoa(i)
+		if 5 <= i && i < 8 { // Their keys fill a step.
+			n = `"` + strings.Repeat("x", 1_500_000) + `"`
+		}
+		c.create(fmt.Sprintf(`{"id":"%d","pk":"p","n":%s}`, i, n), "Prefer", wire.PreferMinimal).want(201)
 	}
 	const text = "SELECT VALUE c.n FROM c WHERE c.n IN (0, 1, 18, 19, 20)"
 	transactionsLeft.Store(3) // The read, one step, and no second.

@@ -200,3 +200,12 @@ func TestReplaceChangesAnID(t *testing.T) {
 	c.read("p", "b").want(200)
 	equal(t, c.query("SELECT VALUE c.id FROM c", key("p")...), `["b" "taken"]`)
 }
+
+func TestARefusedCreateLeavesItsIDFree(t *testing.T) {
+	_, c := memory(t, local.Options{}, `"defaultTtl":-1`, `"uniqueKeyPolicy":{"uniqueKeys":[{"paths":["/v"]}]}`)
+	statuses := c.bulk(`{"id":"a","pk":"p","v":1}`, `{"id":"b","pk":"p","v":1}`, `{"id":"c","pk":"p","ttl":0}`, `{"id":"d","pk":"p","v":2}`).statuses()
+	equal(t, statuses, "[201 409 400 201]")
+	c.read("p", "b").want(404)
+	c.read("p", "c").want(404)
+	equal(t, c.bulk(`{"id":"b","pk":"p","v":3}`, `{"id":"c","pk":"p"}`).statuses(), "[201 201]")
+}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"runtime"
 	"time"
 
 	"github.com/cosmosshell/cosmosshell/internal/local/catalog"
@@ -29,6 +30,8 @@ type Options struct {
 	ScriptTime time.Duration
 	// Now is the clock of timestamps, expiry and throttling.
 	Now func() time.Time
+	// Version is the program's. Another version builds the indexes on computed properties anew.
+	Version string
 }
 
 // Account is an open local account. It is an [net/http.Handler], and an [net/http.RoundTripper]
@@ -41,17 +44,17 @@ type Account struct {
 
 // Open opens the account in a folder, and creates it if it is missing. Several processes may do so at once.
 func Open(dir string, options Options) (*Account, error) {
-	return options.open(func(now func() time.Time) (*store.Store, error) { return store.Open(dir, now) })
+	return options.open(func(o store.Options) (*store.Store, error) { return store.Open(dir, o) })
 }
 
 // OpenMemory returns an empty account that is never saved.
 func OpenMemory(options Options) (*Account, error) { return options.open(store.OpenMemory) }
 
-func (o Options) open(open func(now func() time.Time) (*store.Store, error)) (*Account, error) {
+func (o Options) open(open func(store.Options) (*store.Store, error)) (*Account, error) {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	s, err := open(o.Now)
+	s, err := open(store.Options{Now: o.Now, Program: o.Version + " " + runtime.Version() + " " + runtime.GOARCH})
 	if err != nil {
 		return nil, err
 	}

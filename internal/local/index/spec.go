@@ -19,6 +19,16 @@ type Spec struct {
 	Expiry  bool     `json:"expiry,omitempty"` // holds only the items that expire
 }
 
+// name is what an index is stored under. Computed keys are tied to the program that worked them out,
+// because a corrected function, or a newer Unicode table, would no longer find the entries to remove.
+func (s Spec) name(tx *store.Tx) string {
+	name := rawjson.ParseObject(rawjson.From(s))
+	if slices.ContainsFunc(s.Columns, func(column Column) bool { return column.Computed }) {
+		name.Set("program", tx.Program())
+	}
+	return string(name.Bytes())
+}
+
 // Column is a path into an item.
 type Column struct {
 	Path       []string `json:"path"`

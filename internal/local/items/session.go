@@ -9,11 +9,9 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/local/catalog"
 	"github.com/cosmosshell/cosmosshell/internal/local/charge"
 	"github.com/cosmosshell/cosmosshell/internal/local/fault"
-	"github.com/cosmosshell/cosmosshell/internal/local/index"
 	"github.com/cosmosshell/cosmosshell/internal/local/store"
 	"github.com/cosmosshell/cosmosshell/internal/nosql"
 	"github.com/cosmosshell/cosmosshell/internal/patch"
-	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
 
@@ -50,16 +48,17 @@ func (s *Session) apply(epk string, op Operation) (Result, error) {
 			return Result{}, err
 		}
 	}
+	if op.Verb == wire.Create {
+		return s.create(epk, op.Document)
+	}
 	old, err := s.find(epk, op)
 	switch {
 	case err != nil:
 		return Result{}, err
-	case old == nil && (op.Verb == wire.Create || op.Verb == wire.Upsert):
-		return s.write(epk, nil, op.Document)
+	case old == nil && op.Verb == wire.Upsert:
+		return s.create(epk, op.Document)
 	case old == nil:
 		return Result{}, fault.NotFound("item", op.ID)
-	case op.Verb == wire.Create:
-		return Result{}, fault.Exists("item", op.ID)
 	}
 
 	tag := etag(s.Container, *old)
@@ -84,7 +83,7 @@ func (s *Session) apply(epk string, op Operation) (Result, error) {
 			return Result{}, err
 		}
 	}
-	return s.write(epk, old, op.Document)
+	return s.replace(*old, op.Document)
 }
 
 // find returns the living item that an operation is about, or nil.
@@ -92,7 +91,7 @@ func (s *Session) find(epk string, op Operation) (*store.Item, error) {
 	c := s.Container
 	var item store.Item
 	var found bool
-	if !op.ByRID || op.Verb == wire.Create || op.Verb == wire.Upsert {
+	if !op.ByRID || op.Verb == wire.Upsert {
 		item, found = s.Tx.Find(idKey(c, epk, op.ID))
 	} else if ref, valid := c.ItemRef(op.ID); !valid {
 		return nil, fault.BadRequest("the link names the container by its _rid, and %q is no _rid in it; use names throughout, or the item's _self", op.ID)
@@ -146,117 +145,3 @@ func (s *Session) checkCondition(text string, item store.Item) error {
 	}
 	return nil
 }
-
-// write creates an item, or replaces old.
-func (s *Session) write(epk string, old *store.Item, d *Document) (Result, error) {
-	c := s.Container
-	ttl, err := d.timeToLive(c)
-	if err != nil {
-		return Result{}, err
-	}
-	item := store.Item{Time: s.Tx.Now.Unix(), TTL: ttl, EPK: epk, Body: d.body}
-	if old != nil {
-		item.Ref = old.Ref
-	}
-	if err := s.checkUnique(&item); err != nil {
-		return Result{}, err
-	}
-	if old != nil {
-		if err := s.rename(*old, d.ID); err != nil {
-			return Result{}, err
-		}
-	}
-
-	item.LSN = s.nextLSN()
-	status, cost := http.StatusOK, charge.Replace
-	if old == nil {
-		status, cost = http.StatusCreated, charge.Write
-		item.Ref = store.Ref(c.Locate(epk).Owner, item.LSN)
-		s.Tx.Link(idKey(c, epk, d.ID), item.Ref)
-	}
-	item.Body = d.stamp(c, item)
-	s.Tx.Put(item)
-	s.Charge += cost(len(d.body), s.indexed(d.properties))
-	return Result{status, item.Body, etag(c, item), item.LSN}, s.record(change{before: old, after: &item, lsn: item.LSN})
-}
-
-// rename gives an item the id that replaces its own, if that is another.
-func (s *Session) rename(item store.Item, id string) error {
-	old := idOf(item)
-	if old == id {
-		return nil
-	}
-	switch holder, err := s.find(item.EPK, Operation{Verb: wire.Create, ID: id}); {
-	case err != nil:
-		return err
-	case holder != nil:
-		return fault.Exists("item", id)
-	}
-	s.Tx.Unlink(idKey(s.Container, item.EPK, old))
-	s.Tx.Link(idKey(s.Container, item.EPK, id), item.Ref)
-	return nil
-}
-
-func (s *Session) delete(item store.Item) (Result, error) {
-	properties := len(rawjson.ParseObject(item.Body[:unstamped(item)-1]))
-	s.Charge += charge.Write(unstamped(item), s.indexed(properties))
-	err := s.remove(item, false)
-	return Result{Status: http.StatusNoContent, LSN: s.Tx.Tally(s.Container.ID).LSN}, err
-}
-
-func (s *Session) remove(item store.Item, expired bool) error {
-	s.Tx.Delete(item.Ref, item.Ref)
-	s.Tx.Unlink(idKey(s.Container, item.EPK, idOf(item)))
-	return s.record(change{before: &item, lsn: s.nextLSN(), expired: expired})
-}
-
-func (s *Session) nextLSN() int64 {
-	lsn := s.Tx.Count(s.Container.ID, store.Tally{LSN: 1}).LSN
-	s.untidy = s.untidy || lsn%tidyEvery == 0
-	return lsn
-}
-
-// change is a write. Before is nil for a create, and after for a delete.
-type change struct {
-	before, after *store.Item
-	lsn           int64
-	expired       bool
-}
-
-// record updates all that follows the items: unique keys, counts, indexes and history.
-func (s *Session) record(ch change) error {
-	for _, key := range uniqueKeys(s.Container, ch.before) {
-		s.Tx.Unlink(key)
-	}
-	for _, key := range uniqueKeys(s.Container, ch.after) {
-		s.Tx.Link(key, ch.after.Ref)
-	}
-	s.count(ch.before, -1)
-	s.count(ch.after, +1)
-	if err := index.Update(s.Tx, s.Container, ch.before, ch.after); err != nil {
-		return err
-	}
-	return s.remember(ch)
-}
-
-func (s *Session) count(item *store.Item, sign int64) {
-	if item == nil {
-		return
-	}
-	more := store.Tally{Items: sign, Bytes: sign * int64(len(item.Body))}
-	s.Tx.Count(s.Container.ID, more)
-	owner := store.Owner(item.Ref)
-	held := s.Tx.Count(owner, more).Bytes
-	if p := s.Container.Locate(item.EPK); p.Owner == owner && held > s.fullestBytes {
-		s.fullest, s.fullestBytes = p, held
-	}
-}
-
-func (s *Session) indexed(properties int) int {
-	if s.Container.Indexing.Off() {
-		return 0
-	}
-	return properties
-}
-
-func idOf(item store.Item) string { return rawjson.Text(rawjson.Get(item.Body, "id")) }

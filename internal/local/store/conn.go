@@ -25,8 +25,6 @@ type conn struct {
 	prepared map[string][]*statement
 	running  []*statement
 	scratch  []byte
-	// checked is the version of the resources at which the format was last found to be ours.
-	checked int64
 }
 
 type statement struct {

@@ -1,6 +1,12 @@
 package store
 
-import "encoding/binary"
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"strings"
+)
 
 // Prefix starts every key that a resource owns, with room to append to it.
 func Prefix(owner int64) []byte {
@@ -11,6 +17,25 @@ func Prefix(owner int64) []byte {
 func (tx *Tx) Link(key []byte, ref int64) bool {
 	tx.exec(`INSERT OR IGNORE INTO entries VALUES(?, ?)`, key, ref)
 	return tx.err != nil || tx.conn.db.Changes() == 1
+}
+
+// linkRows is how many keys one statement of [Tx.LinkAll] takes.
+const linkRows = 64
+
+// LinkAll is [Tx.Link] for many keys, which it sorts so as to visit each page once.
+func (tx *Tx) LinkAll(keys [][]byte, ref func(key []byte) int64) {
+	slices.SortFunc(keys, bytes.Compare)
+	s := tx.query(`INSERT OR IGNORE INTO entries VALUES(?, ?)` + strings.Repeat(`, (?, ?)`, linkRows-1))
+	defer s.finish()
+	for ; len(keys) >= linkRows && tx.err == nil; keys = keys[linkRows:] {
+		for i, key := range keys[:linkRows] {
+			tx.fail(cmp.Or(s.BindBlob(2*i+1, key), s.BindInt64(2*i+2, ref(key))))
+		}
+		tx.fail(s.Exec())
+	}
+	for _, key := range keys {
+		tx.Link(key, ref(key))
+	}
 }
 
 // Unlink removes a key.

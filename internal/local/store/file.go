@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -18,37 +17,17 @@ import (
 // FileName is the store's file in an account's folder.
 const FileName = "account.db"
 
-const (
-	applicationID = "1129530189" // "CSCM"
-	// format is the version of the tables, and of the keys and records that the packages above put in them.
-	// An upgrade also has to change catalog.version, which is what makes running processes look again.
-	format = "1"
-
-	schema = `
-		BEGIN;
-		PRAGMA application_id=` + applicationID + `;
-		PRAGMA user_version=` + format + `;
-		CREATE TABLE catalog(version INTEGER NOT NULL);
-		INSERT INTO catalog VALUES(0);
-		CREATE TABLE resources(id INTEGER PRIMARY KEY AUTOINCREMENT,
-			kind TEXT NOT NULL, parent INTEGER NOT NULL, name TEXT NOT NULL, body BLOB NOT NULL, UNIQUE(parent, kind, name));
-		CREATE TABLE tallies(owner INTEGER PRIMARY KEY, lsn INTEGER NOT NULL, items INTEGER NOT NULL, bytes INTEGER NOT NULL);
-		CREATE TABLE items(ref INTEGER PRIMARY KEY, record BLOB NOT NULL);
-		CREATE TABLE entries(key BLOB PRIMARY KEY, ref INTEGER NOT NULL) WITHOUT ROWID;
-		COMMIT`
-
-	// A commit returns only once the log has reached the disk itself, not just the drive's cache.
-	durableSettings = `PRAGMA synchronous=FULL; PRAGMA fullfsync=1; PRAGMA wal_autocheckpoint=4000; PRAGMA journal_size_limit=67108864`
-)
+// durableSettings make a commit return only once the log has reached the disk itself, not just the drive's cache.
+const durableSettings = `PRAGMA synchronous=FULL; PRAGMA fullfsync=1; PRAGMA wal_autocheckpoint=4000; PRAGMA journal_size_limit=67108864`
 
 // Open opens the store in a folder, and creates both where they are missing.
 // A folder that cannot be written opens for reading.
-func Open(dir string, now func() time.Time) (*Store, error) {
+func Open(dir string, options Options) (*Store, error) {
 	path, err := filepath.Abs(filepath.Join(dir, FileName))
 	if err != nil {
 		return nil, err
 	}
-	s := newStore(fileURI(path, "mode=rw"), path, now)
+	s := newStore(fileURI(path, "mode=rw"), path, options)
 	if !exists(path) {
 		if err := files.Locked(path, func() error { return create(path) }); err != nil {
 			return nil, fmt.Errorf("cannot create a local account in %s: %w; choose a folder that you can write to", dir, err)
@@ -71,34 +50,6 @@ func Open(dir string, now func() time.Time) (*Store, error) {
 	}
 	s.returnReader(reader)
 	return s, nil
-}
-
-// connectChecked connects to a file that has to be a store of our format.
-func connectChecked(uri, settings string) (*conn, error) {
-	c, err := connect(uri, settings)
-	if err != nil {
-		return nil, err
-	}
-	tx := &Tx{conn: c}
-	if tx.checkFormat(); tx.err != nil {
-		return nil, errors.Join(tx.err, c.close())
-	}
-	return c, nil
-}
-
-func (tx *Tx) checkFormat() {
-	header := tx.query(`SELECT application_id = ` + applicationID + `, user_version > ` + format +
-		` FROM pragma_application_id, pragma_user_version`)
-	defer header.finish()
-	switch {
-	case !header.next():
-	case !header.ColumnBool(0):
-		tx.fail(sqlite3.NOTADB)
-	case header.ColumnBool(1):
-		tx.fail(ErrNewerFormat)
-	default:
-		tx.conn.checked = tx.version
-	}
 }
 
 // create builds the file under another name, so that no process ever sees half of it. Another may have been first.

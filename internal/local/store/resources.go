@@ -72,8 +72,8 @@ func (tx *Tx) SaveResource(r Resource) {
 }
 
 func (tx *Tx) resourcesChanged() {
-	tx.version = rand.Int64()
-	tx.exec(`UPDATE catalog SET version = ?`, tx.version)
+	tx.revision = rand.Int64()
+	tx.exec(`UPDATE header SET revision = ?`, tx.revision)
 }
 
 // Tally counts what a resource holds.
@@ -98,6 +98,15 @@ func (tx *Tx) Tally(owner int64) Tally {
 		t = Tally{s.ColumnInt64(0), s.ColumnInt64(1), s.ColumnInt64(2)}
 	}
 	return t
+}
+
+// NextLSN counts one more write of a resource, and returns its number, which fits in a [Ref].
+func (tx *Tx) NextLSN(owner int64) int64 {
+	lsn := tx.Count(owner, Tally{LSN: 1}).LSN
+	if lsn >= 1<<serialBits {
+		tx.fail(errors.New("a container has used up the numbers for its writes; copy the items into a new container"))
+	}
+	return lsn
 }
 
 // Count adds to the counts of a resource, and returns the sums. They are written once for each commit.

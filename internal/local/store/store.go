@@ -24,11 +24,18 @@ const (
 	readCacheKiB = 128 << 10
 )
 
+// Options say who uses a store.
+type Options struct {
+	Now func() time.Time
+	// Program names this build, for stored things that another might have worked out differently.
+	Program string
+}
+
 // Store is an open account. It is safe for concurrent use.
 type Store struct {
 	uri     string
 	place   string // names the account in errors
-	now     func() time.Time
+	options Options
 	release func()
 	closed  atomic.Bool
 
@@ -45,16 +52,16 @@ type Store struct {
 	cache atomic.Pointer[cache]
 }
 
-func newStore(uri, place string, now func() time.Time) *Store {
+func newStore(uri, place string, options Options) *Store {
 	readers := min(max(runtime.GOMAXPROCS(0), 4), 8)
-	return &Store{uri: uri, place: place, now: now, release: func() {}, slots: make(chan struct{}, readers)}
+	return &Store{uri: uri, place: place, options: options, release: func() {}, slots: make(chan struct{}, readers)}
 }
 
 // OpenMemory returns an empty store that lasts until it is closed.
-func OpenMemory(now func() time.Time) (*Store, error) {
+func OpenMemory(options Options) (*Store, error) {
 	name := rand.Text()
 	memdb.Create(name, nil)
-	s := newStore("file:/"+name+"?vfs=memdb", "memory", now)
+	s := newStore("file:/"+name+"?vfs=memdb", "memory", options)
 	s.turns, s.release = new(sync.RWMutex), func() { memdb.Delete(name) }
 	var err error
 	if s.writer.conn, err = connect(s.uri, writerSettings+";"+schema); err != nil {
@@ -85,7 +92,7 @@ func (s *Store) View(ctx context.Context, read func(*Tx) error) error {
 	}
 	defer s.returnReader(c)
 
-	tx := &Tx{Now: s.now(), Context: ctx, store: s, conn: c}
+	tx := &Tx{Now: s.options.Now(), Context: ctx, store: s, conn: c}
 	// A statement that has not finished holds the snapshot, which saves a BEGIN and a COMMIT.
 	tx.start()
 	if tx.err == nil {

@@ -24,7 +24,7 @@ func check(t *testing.T, err error) {
 
 func open(t *testing.T, dir string) *Store {
 	t.Helper()
-	s, err := Open(dir, time.Now)
+	s, err := Open(dir, Options{Now: time.Now})
 	check(t, err)
 	t.Cleanup(func() { check(t, s.Close()) })
 	return s
@@ -175,7 +175,7 @@ func TestDeletingAResourceFreesWhatItOwns(t *testing.T) {
 
 func TestCloseWaitsForWorkUnderWay(t *testing.T) {
 	dir := t.TempDir()
-	memory, err := OpenMemory(time.Now)
+	memory, err := OpenMemory(Options{Now: time.Now})
 	check(t, err)
 	for _, s := range []*Store{memory, open(t, dir)} {
 		var written atomic.Int64
@@ -198,5 +198,15 @@ func TestCloseWaitsForWorkUnderWay(t *testing.T) {
 		if running.Wait(); s != memory && int64(count(t, open(t, dir), "items")) != written.Load() {
 			t.Errorf("the store does not hold the %d writes that it acknowledged", written.Load())
 		}
+	}
+}
+
+func TestWritesStopBeforeTheirRefsReachAnotherOwner(t *testing.T) {
+	s := open(t, t.TempDir())
+	var lsn int64
+	write := func(tx *Tx) error { lsn = tx.NextLSN(2); return nil }
+	check(t, s.Update(t.Context(), func(tx *Tx) error { tx.Count(2, Tally{LSN: 1<<serialBits - 2}); return write(tx) }))
+	if Owner(Ref(2, lsn)) != 2 || s.Update(t.Context(), write) == nil {
+		t.Errorf("write %d was allowed", lsn)
 	}
 }

@@ -20,28 +20,18 @@ type Tx struct {
 	store *Store
 	conn  *conn
 	err   error
-	// version names the state of the resources. It is random, so a change that was rolled back never returns.
-	version int64
-	group   *group // nil in a view
-	tallies map[int64]Tally
-	trashed bool
-}
-
-// start reads the version of the resources. It returns the statement, which holds a snapshot until it finishes.
-func (tx *Tx) start() *statement {
-	s := tx.query(`SELECT version FROM catalog`)
-	if s.next() {
-		tx.version = s.ColumnInt64(0)
-	}
-	// A newer cosmosshell may have upgraded the file while this one had it open.
-	if tx.version != tx.conn.checked {
-		tx.checkFormat()
-	}
-	return s
+	// revision names the state of the resources. It is random, so a change that was rolled back never returns.
+	revision int64
+	group    *group // nil in a view
+	tallies  map[int64]Tally
+	trashed  bool
 }
 
 // Writable reports whether the transaction came from [Store.Update].
 func (tx *Tx) Writable() bool { return tx.group != nil }
+
+// Program returns [Options.Program].
+func (tx *Tx) Program() string { return tx.store.options.Program }
 
 // fail records err, and reports whether the transaction has failed.
 func (tx *Tx) fail(err error) bool {
@@ -61,11 +51,11 @@ func (tx *Tx) protect(f func(*Tx) error) error {
 	return f(tx)
 }
 
-// cache holds what was derived from one version of the resources.
+// cache holds what was derived from one revision of the resources.
 type cache struct {
-	version int64
-	mu      sync.RWMutex
-	values  map[CacheKey]any
+	revision int64
+	mu       sync.RWMutex
+	values   map[CacheKey]any
 }
 
 // CacheKey names a value derived from the resources.
@@ -78,8 +68,8 @@ type CacheKey struct {
 // Cached returns what load derives from the resources, and remembers it until any process changes one.
 func Cached[T any](tx *Tx, key CacheKey, load func() (T, error)) (T, error) {
 	c := tx.store.cache.Load()
-	if c == nil || c.version != tx.version {
-		c = &cache{version: tx.version, values: map[CacheKey]any{}}
+	if c == nil || c.revision != tx.revision {
+		c = &cache{revision: tx.revision, values: map[CacheKey]any{}}
 		tx.store.cache.Store(c)
 	}
 	c.mu.RLock()

@@ -61,7 +61,7 @@ func (s *Store) join(tx *Tx, write func(*Tx) error) error {
 		w.open = s.begin(tx.Context)
 	}
 	g := w.open
-	tx.group, tx.version, tx.Now = g, g.version, s.now()
+	tx.group, tx.revision, tx.Now = g, g.revision, s.options.Now()
 	defer func() {
 		if g.err != nil || time.Since(g.began) > groupSpan {
 			s.commit()
@@ -116,7 +116,7 @@ func (g *group) run(tx *Tx, write func(*Tx) error) error {
 	if g.fail(tx.err) || err != nil {
 		g.exec(`ROLLBACK TO write`)
 	} else {
-		g.version = tx.version
+		g.revision = tx.revision
 		maps.Copy(g.tallies, tx.tallies)
 	}
 	g.exec(`RELEASE write`)
