@@ -16,6 +16,7 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/cosmos/pipeline"
+	"github.com/cosmosshell/cosmosshell/internal/nosql"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
@@ -25,13 +26,15 @@ const layoutLifetime = 5 * time.Second
 
 // A container is what we know of one container. Another of the same name, created later, gets another.
 type container struct {
-	client  *Client
-	path    account.Path
-	rid     string
-	keys    wire.KeyDefinition
-	session session
-	ranges  atomic.Pointer[[]wire.Range]
-	listed  atomic.Pointer[time.Time] // when ranges was read
+	client *Client
+	path   account.Path
+	rid    string
+	keys   wire.KeyDefinition
+	// language is kept for its partition key, which never changes.
+	language *nosql.Container
+	session  session
+	ranges   atomic.Pointer[[]wire.Range]
+	listed   atomic.Pointer[time.Time] // when ranges was read
 
 	mu    sync.Mutex
 	etag  string // of the definition for which plans were made
@@ -79,7 +82,7 @@ func (c *Client) learn(ctx context.Context, path account.Path) (*container, erro
 		_, err := known.loadRanges(ctx)
 		return known, err
 	}
-	fresh := &container{client: c, path: path, rid: rawjson.Text(rawjson.Get(definition, "_rid"))}
+	fresh := &container{client: c, path: path, rid: rawjson.Text(rawjson.Get(definition, "_rid")), language: nosql.ParseContainer(definition)}
 	if keys := rawjson.Get(definition, "partitionKey"); keys != nil {
 		if err := json.Unmarshal(keys, &fresh.keys); err != nil {
 			return nil, fmt.Errorf("cannot read the partition key of %s: %w", path, err)
@@ -110,12 +113,6 @@ func (k *container) confirm(definition account.Container) bool {
 		k.etag, k.plans = etag, nil
 	}
 	return definition != nil && rawjson.Text(rawjson.Get(definition, "_rid")) == k.rid
-}
-
-func (k *container) dropPlans() {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.plans = nil
 }
 
 func (k *container) forget() {

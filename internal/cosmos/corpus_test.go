@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/cosmos/pipeline"
 	"github.com/cosmosshell/cosmosshell/internal/faults"
 	"github.com/cosmosshell/cosmosshell/internal/local"
 	"github.com/cosmosshell/cosmosshell/internal/nosql/value"
@@ -189,4 +190,32 @@ func TestThePipelineFollowsRecordedPlans(t *testing.T) {
 		})
 	}
 	t.Logf("%d plans, %d of them with rows", ran, withRows)
+}
+
+func TestAPlanIsSkippedOnlyWhereAzuresAddsNothing(t *testing.T) {
+	r, skipped := newRig(t), 0
+	for _, c := range corpus.Cases(t, "plans.jsonl") {
+		if c.PartitionKind == "Range" || rawjson.KindOf(c.PartitionKey) <= rawjson.Null {
+			continue
+		}
+		path, requests := r.container(t, settingsOf(c)), r.record()
+		_, err := r.tryRows(t, path, queryOf(c))
+		if must(t, r.DeleteContainer(t.Context(), path)); slices.ContainsFunc(*requests, asksForPlan) {
+			continue
+		}
+		skipped++
+		t.Run(c.Name, func(t *testing.T) {
+			if rawjson.Get(c.Expected, "error") != nil {
+				fails(t, err, "")
+				return
+			}
+			plan, err := pipeline.ParsePlan([]byte(recordedPlan(c)))
+			must(t, err)
+			equal(t, plan.Ranges, pipeline.ScanPlan(-1).Ranges)
+			equal(t, slices.DeleteFunc(plan.Stages(), func(stage string) bool { return strings.HasPrefix(stage, "limit") }), []string{"scan"})
+		})
+	}
+	if skipped == 0 {
+		t.Error("no plan was skipped")
+	}
 }

@@ -17,7 +17,7 @@ import (
 func (c *Client) Explain(ctx context.Context, path account.Path, query account.Query) (account.Explanation, error) {
 	query.Want, query.Metrics, query.Continuation = 1, true, ""
 	return within(ctx, c, path, func(k *container) (account.Explanation, error) {
-		cursor, job, err := k.open(ctx, query)
+		cursor, job, err := k.open(ctx, query, k.askPlan)
 		if err != nil {
 			return account.Explanation{}, err
 		}

@@ -2,7 +2,6 @@ package cosmos
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,12 +13,10 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
 
-const maxCachedPlans = 256
-
 // Query implements [account.Data]. It returns once the first row, or the first failure, is at hand.
 func (c *Client) Query(ctx context.Context, path account.Path, query account.Query) (account.Cursor, error) {
 	return within(ctx, c, path, func(k *container) (account.Cursor, error) {
-		cursor, _, err := k.open(ctx, query)
+		cursor, _, err := k.open(ctx, query, k.plan)
 		if err != nil {
 			return nil, err
 		}
@@ -34,7 +31,7 @@ func (c *Client) Query(ctx context.Context, path account.Path, query account.Que
 }
 
 // open plans a query, and returns a cursor that has read nothing yet.
-func (k *container) open(ctx context.Context, query account.Query) (_ *pipeline.Cursor, job pipeline.Job, err error) {
+func (k *container) open(ctx context.Context, query account.Query, plan planner) (_ *pipeline.Cursor, job pipeline.Job, err error) {
 	if err := k.checkKey(query.Key, true); err != nil {
 		return nil, job, err
 	}
@@ -44,7 +41,7 @@ func (k *container) open(ctx context.Context, query account.Query) (_ *pipeline.
 		}
 	}
 	job = pipeline.Job{Query: query, Container: k.rid}
-	source := source{container: k, metrics: query.Metrics, paged: query.Want > 0}
+	source := source{container: k, query: query}
 	job.Span, source.key = k.narrow(query.Key)
 	if query.Partition != "" {
 		partition, ok := k.spanOf(query.Partition)
@@ -53,45 +50,18 @@ func (k *container) open(ctx context.Context, query account.Query) (_ *pipeline.
 		}
 		job.Span, _ = job.Span.Intersect(partition)
 	}
-	if job.Plan, err = k.plan(ctx, query); err != nil {
+	if job.Plan, err = plan(ctx, job); err != nil {
 		return nil, job, err
 	}
 	cursor, err := pipeline.Open(ctx, source, job)
 	return cursor, job, err
 }
 
-// plan asks the gateway how to run a query. Parameters can change the answer.
-func (k *container) plan(ctx context.Context, query account.Query) (*pipeline.Plan, error) {
-	request := newQuery(containerAddress(k.path, "docs"), query.Text, query.Parameters)
-	id := sha256.Sum256(request.body)
-	k.mu.Lock()
-	plan := k.plans[id]
-	k.mu.Unlock()
-	if plan != nil {
-		return plan, nil
-	}
-	request.set(wire.HeaderPlanRequest, "True").set(wire.HeaderQueryVersion, "1.4").set(wire.HeaderQueryFeatures, pipeline.Features)
-	reply, err := k.send(ctx, request, "")
-	if err != nil {
-		return nil, err
-	}
-	if plan, err = pipeline.ParsePlan(reply.body); err != nil {
-		return nil, err
-	}
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.plans == nil || len(k.plans) == maxCachedPlans {
-		k.plans = map[[sha256.Size]byte]*pipeline.Plan{}
-	}
-	k.plans[id] = plan
-	return plan, nil
-}
-
 // source fetches the pages of one query.
 type source struct {
 	*container
-	key            string // the header of a complete key
-	metrics, paged bool
+	query account.Query
+	key   string // the header of a complete key
 }
 
 // Fetch implements [pipeline.Source].
@@ -99,7 +69,7 @@ func (s source) Fetch(ctx context.Context, page pipeline.PageRequest) ([]byte, h
 	request := newQuery(containerAddress(s.path, "docs"), page.Text, page.Parameters).
 		set(wire.HeaderMaxItemCount, strconv.Itoa(page.Size)).
 		set(wire.HeaderContinuation, page.Continuation)
-	if s.paged {
+	if s.query.Want > 0 {
 		request.set(wire.HeaderContinuationLimit, "1") // Small tokens cost a little more to resume from.
 	}
 	if s.key != "" && !page.AllKeys {
@@ -107,12 +77,14 @@ func (s source) Fetch(ctx context.Context, page pipeline.PageRequest) ([]byte, h
 	} else {
 		request.within(page.Part)
 	}
-	if s.metrics {
+	if s.query.Metrics {
 		request.set(wire.HeaderWantQueryMetrics, "true").set(wire.HeaderWantIndexMetrics2, "true")
 	}
 	reply, err := s.send(ctx, request, page.Part.RangeID)
 	if failure, ok := errors.AsType[*account.Error](err); ok {
-		failure.Query = nil // Its positions are in the rewritten text.
+		if page.Text != s.query.Text {
+			failure.Query = nil // Its positions are in the rewritten text.
+		}
 		if needsCompositeIndex(err) {
 			failure.Advice = "run the query with --explain to see the composite index to add"
 		}

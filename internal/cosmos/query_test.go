@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/local"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
+	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
 
 func TestALimitStopsTheSpending(t *testing.T) {
@@ -251,4 +253,44 @@ func TestPlansAreCached(t *testing.T) {
 		equal(t, r.rows(t, path, query), []string{pk})
 	}
 	equal(t, len(*requests), 5)
+}
+
+func TestOnlyMergingAndRoutingNeedTheGatewaysPlan(t *testing.T) {
+	r := newRig(t)
+	path := r.container(t, byPK, numbered(70)...)
+	for _, c := range []struct {
+		query account.Query
+		rows  int
+		asks  bool
+	}{
+		{account.Query{Text: "SELECT * FROM c WHERE c.g = 3"}, 10, false},
+		{account.Query{Text: "SELECT TOP 4 c.id FROM c"}, 4, false},
+		{account.Query{Text: "SELECT * FROM c OFFSET 0 LIMIT 30"}, 30, false},
+		{account.Query{Text: "SELECT * FROM c WHERE c.pk = 'k3'", Key: key(`"k3"`)}, 1, false},
+		{account.Query{Text: "SELECT * FROM c WHERE c.pk = 'k3'"}, 1, true},
+		{account.Query{Text: "SELECT * FROM c OFFSET 65 LIMIT 30"}, 5, true},
+		{account.Query{Text: "SELECT DISTINCT c.g FROM c"}, 7, true},
+		{account.Query{Text: "SELECT VALUE COUNT(1) FROM c", Key: key(`"k3"`)}, 1, true},
+		{account.Query{Text: "SELECT * FROM c ORDER BY c.n"}, 70, true},
+	} {
+		requests := r.record()
+		rows := r.rows(t, path, c.query)
+		equal(t, []any{c.query.Text, len(rows), slices.ContainsFunc(*requests, asksForPlan)}, []any{c.query.Text, c.rows, c.asks})
+	}
+}
+
+func asksForPlan(request *http.Request) bool { return request.Header.Get(wire.HeaderPlanRequest) != "" }
+
+func TestAScanLooksAheadOnlyAsFarAsItsRowsTake(t *testing.T) {
+	r := newRigOf(t, local.Options{Partitions: 16})
+	path := r.container(t, byPK, numbered(3200)...) // about 200 in each partition
+	for want, partitions := range map[int]int{100: 1, 300: 2, 700: 4} {
+		requests, query := r.record(), account.Query{Text: "SELECT c.id FROM c", Want: want}
+		rows, _ := r.page(t, path, query, want-1)
+		visited := map[string]bool{}
+		for _, request := range *requests {
+			visited[request.Header.Get(wire.HeaderRangeID)] = true
+		}
+		equal(t, []int{len(rows), len(visited)}, []int{want - 1, partitions})
+	}
 }

@@ -77,6 +77,8 @@ type stream struct {
 	// from fetched the current page, and next fetches the one after it.
 	from, next string
 	ended      bool // there is no page after the current one
+	resumed    bool // it began at a continuation
+	fetched    int  // the rows of all its pages so far
 	rows       []json.RawMessage
 	taken      int // how many of rows have been handed on
 	rowBytes   int
@@ -100,7 +102,7 @@ func (f *feed) streams(span wire.Span, continuation string) []*stream {
 func (f *feed) streamsOf(parts []wire.Part, continuation string) []*stream {
 	var streams []*stream
 	for _, part := range reached(parts, f.reach) {
-		streams = append(streams, &stream{Part: part, from: continuation, next: continuation, rowBytes: assumedRowBytes})
+		streams = append(streams, &stream{Part: part, from: continuation, next: continuation, resumed: continuation != "", rowBytes: assumedRowBytes})
 	}
 	return streams
 }
@@ -110,10 +112,23 @@ func (f *feed) request(s *stream, size int) {
 	if s.pending != nil || s.ended {
 		return
 	}
-	request := PageRequest{Text: f.text, Parameters: f.parameters, Part: s.Part, Continuation: s.next, Size: size, AllKeys: f.allKeys}
-	result := make(chan page, 1)
+	request, result := f.pageRequest(s, size), make(chan page, 1)
 	s.pending = result
 	f.running.Go(func() { result <- f.fetch(request) })
+}
+
+// nextPage returns the page that was requested, or else fetches one on the caller's goroutine.
+func (f *feed) nextPage(s *stream, size int) page {
+	if s.pending == nil {
+		return f.fetch(f.pageRequest(s, size))
+	}
+	p := <-s.pending
+	s.pending = nil
+	return p
+}
+
+func (f *feed) pageRequest(s *stream, size int) PageRequest {
+	return PageRequest{Text: f.text, Parameters: f.parameters, Part: s.Part, Continuation: s.next, Size: size, AllKeys: f.allKeys}
 }
 
 func (f *fetcher) fetch(request PageRequest) (fetched page) {
@@ -129,17 +144,11 @@ func (f *fetcher) fetch(request PageRequest) (fetched page) {
 	return page{rows: rows, header: header, bytes: len(body), size: request.Size, err: err}
 }
 
-// await returns the page that was requested.
-func (s *stream) await() page {
-	p := <-s.pending
-	s.pending = nil
-	return p
-}
-
 // turn makes p the current page.
 func (s *stream) turn(p page) {
 	s.from, s.next = s.next, p.header.Get(wire.HeaderContinuation)
 	s.rows, s.taken, s.ended = p.rows, 0, s.next == ""
+	s.fetched += len(p.rows)
 	if len(p.rows) > 0 {
 		s.rowBytes = p.bytes/len(p.rows) + 1
 	}

@@ -144,7 +144,7 @@ func (m *merge) fill() error {
 			m.requestFor(l)
 		}
 		l := m.hungry[0]
-		page := l.await()
+		page := m.nextPage(l.stream, l.size)
 		if page.err != nil {
 			if err := m.replace(l, page.err); err != nil {
 				return err

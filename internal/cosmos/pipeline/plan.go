@@ -24,14 +24,26 @@ const Features = "Aggregate, CompositeAggregate, CountIf, DCount, Distinct, Grou
 
 const unlimited = math.MaxInt
 
-// Plan is the gateway's plan for a query. It does not change, so cursors can share it.
+// Plan is how to run a query, in the form that the gateway gives. It does not change, so cursors can share it.
 type Plan struct {
 	QueryInfo nosql.QueryInfo              `json:"queryInfo"`
 	Hybrid    *nosql.HybridSearchQueryInfo `json:"hybridSearchQueryInfo"`
-	Ranges    []struct {
-		Min, Max       string
-		IsMaxInclusive bool
-	} `json:"queryRanges"`
+	Ranges    []planRange                  `json:"queryRanges"`
+}
+
+type planRange struct {
+	Min, Max       string
+	IsMaxInclusive bool
+}
+
+// ScanPlan returns the plan that sends a query to every partition as it is, and hands on
+// so many of their rows. A negative limit is none.
+func ScanPlan(limit int64) *Plan {
+	plan := &Plan{Ranges: []planRange{{Min: wire.MinEPK, Max: wire.MaxEPK}}}
+	if limit >= 0 {
+		plan.QueryInfo.Top = &limit
+	}
+	return plan
 }
 
 // ParsePlan reads the reply to a request for a plan.

@@ -66,8 +66,7 @@ func (s *scan) load(streams []*stream, m mark, rows int) ([]*stream, error) {
 			i++
 			continue
 		}
-		s.request(stream, rows-len(stream.rows))
-		page := stream.await()
+		page := s.nextPage(stream, rows-len(stream.rows))
 		if page.err != nil {
 			stream.next = m.Continuation
 			children, err := s.successors(stream, page.err)

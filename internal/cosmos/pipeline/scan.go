@@ -19,6 +19,8 @@ type scan struct {
 	streams []*stream // in order of key, without those that are finished
 	current int
 	width   int // how many streams have requests under way
+	// sampled counts the ranges that were read from start to end, and found their rows.
+	sampled, found int
 	// start is where the scan resumes, until it has found its place there.
 	start *position
 }
@@ -53,9 +55,9 @@ func (s *scan) next() (json.RawMessage, error) {
 
 // turn moves on from a page that has been read.
 func (s *scan) turn() error {
-	if s.streams[s.current].ended {
+	if stream := s.streams[s.current]; stream.ended {
 		s.streams = slices.Delete(s.streams, s.current, s.current+1)
-		s.width = min(2*s.width, maxInFlight)
+		s.widen(stream)
 	} else if !s.demand.limited() && s.streams[s.current].taken > 0 {
 		s.current++
 	}
@@ -68,15 +70,17 @@ func (s *scan) turn() error {
 	}
 	wanted := s.demand.rows()
 	stream := active[s.current]
-	s.request(stream, min(wanted, stream.capacity(len(active))))
+	share := min(wanted/len(active), maxPageRows)
 	for _, other := range active {
-		s.request(other, min(max(wanted/len(active), 1), other.capacity(len(active))))
+		if other != stream { // With half as much again, a range of the expected size ends in one page.
+			s.request(other, min(share+share/2+1, wanted, other.capacity(len(active))))
+		}
 	}
 	if stream.ended {
 		return nil
 	}
 
-	switch page := stream.await(); {
+	switch page := s.nextPage(stream, min(wanted, stream.capacity(len(active)))); {
 	case page.err != nil:
 		children, err := s.successors(stream, page.err)
 		if err != nil {
@@ -94,6 +98,19 @@ func (s *scan) turn() error {
 		}
 	}
 	return nil
+}
+
+// widen looks as far ahead as the rest of the demand takes, if the ranges to come are like those that ended.
+func (s *scan) widen(ended *stream) {
+	if !s.demand.limited() || ended.resumed {
+		return
+	}
+	s.sampled, s.found = s.sampled+1, s.found+ended.fetched
+	s.width = min(4*s.width, maxInFlight)
+	if s.found > 0 {
+		wanted := min(s.demand.rows(), maxInFlight*s.found)
+		s.width = min(s.width, (wanted*s.sampled+s.found-1)/s.found)
+	}
 }
 
 // position lists the streams up to the last that has moved. Those after it are implied.
