@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/cosmosshell/cosmosshell/internal/mcptest"
+	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
 
@@ -124,7 +125,14 @@ func sent(message text) door {
 	return func(t *testing.T, n int) error {
 		run := capped(t, "--mcp-stdio")
 		run.Stdin = strings.NewReader(message(n) + "\n")
-		return refusalOf(run)
+		response, err := run.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if refusal := rawjson.Get(response, "error"); refusal != nil {
+			return errors.New(string(refusal))
+		}
+		return nil
 	}
 }
 

@@ -103,8 +103,8 @@ var limits = []struct {
 	{"note", 4096, 100_000, "4096 bytes", typed(long("insight set '…'"))},
 
 	{"MCP request", 7 * mib, 20 * mib, "8388608", called("mkitem", "data", times(`{"id":"a",…"pk":"a"}`, " ", ""))},
-	{"MCP message", 15 * mib, 20 * mib, "16 MiB", sent(times(`{"jsonrpc":"2.0","id":1,…"method":"ping"}`, " ", ""))},
-	{"MCP nesting", 990, 5000, "1000 levels", sent(deep(`{"jsonrpc":"2.0","id":1,"method":"ping","params":{"_meta":{"a":…}}}`, "[", "]"))},
+	{"MCP message", 7 * mib, 20 * mib, "8 MiB", sent(times(`{"jsonrpc":"2.0","id":1,…"method":"ping"}`, " ", ""))},
+	{"MCP nesting", 990, 5000, "depth of 1000", sent(deep(`{"jsonrpc":"2.0","id":1,"method":"ping","params":{"_meta":{"a":…}}}`, "[", "]"))},
 }
 
 func needLargeInputs(t *testing.T) {

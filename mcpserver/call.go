@@ -42,7 +42,7 @@ func (s *Server) callTool(ctx context.Context, request *mcp.CallToolRequest) mcp
 	c.envelope.err = err
 	payload := c.envelope.encode()
 	s.journal.finish(c.entry, c.envelope.err)
-	return newReply(peer.output.checkIn(payload), c.envelope.err != nil, isModern(request))
+	return newReply(peer.cloakroom, payload, c.envelope.err != nil, isModern(request))
 }
 
 // run carries the call out, or returns the question that a modern client must first put to the user.

@@ -3,51 +3,39 @@ package mcpserver
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
-	"io"
-	"math/rand/v2"
+	"slices"
+	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 )
 
-// bulkyBytes is the size from which a payload is worth a ticket.
-const bulkyBytes = 4 << 10
-
-// cloakroom is the output of a stdio server. The SDK parses a reply twice on its way out, which takes
-// longer than the query that made it. So a bulky payload waits here while a ticket goes through the SDK.
+// A cloakroom keeps the payload of a reply over stdio, while a ticket goes through the SDK.
+// The SDK would parse the payload on its way out, which takes longer than the query that made it.
 type cloakroom struct {
-	out  io.Writer
-	held sync.Map // payloads by ticket
+	issued atomic.Uint64
+	held   sync.Map // payloads by ticket
 }
 
-// checkIn returns what stands for a payload in a reply. Without a cloakroom, that is the payload.
-func (c *cloakroom) checkIn(payload json.RawMessage) json.RawMessage {
-	if c == nil || len(payload) < bulkyBytes {
-		return payload
-	}
-	// A number reads the same in the reply's text as in its structured content.
-	ticket := fmt.Sprintf("1%020d%020d", rand.Uint64(), rand.Uint64())
+func (c *cloakroom) checkIn(payload json.RawMessage) (ticket string) {
+	ticket = strconv.FormatUint(c.issued.Add(1), 10)
 	c.held.Store(ticket, payload)
-	return json.RawMessage(ticket)
+	return ticket
 }
 
-// Write takes a whole message, or a batch of them, and puts the payloads back.
-func (c *cloakroom) Write(line []byte) (int, error) {
-	size := len(line)
-	for ticket, payload := range c.held.Range {
-		ticket, payload := ticket.(string), payload.(json.RawMessage)
-		if head, rest, found := bytes.Cut(line, []byte(`"`+ticket+`"`)); found {
-			middle, tail, _ := bytes.Cut(rest, []byte(ticket))
-			line = append(make([]byte, 0, len(line)+sizeInReply(payload)), head...)
-			line = append(rawjson.AppendQuote(line, string(payload)), middle...)
-			line = append(append(line, payload...), tail...)
-			c.held.Delete(ticket)
-		}
+// appendResult appends a result, with the payload in the place of any ticket.
+func (c *cloakroom) appendResult(dst []byte, result json.RawMessage) []byte {
+	rest, hasTicket := bytes.CutPrefix(result, []byte(`{"ticket":"`))
+	if !hasTicket {
+		return append(dst, result...)
 	}
-	_, err := c.out.Write(line)
-	return size, err
-}
+	ticket, rest, _ := bytes.Cut(rest, []byte(`"`))
+	held, _ := c.held.LoadAndDelete(string(ticket))
+	payload := held.(json.RawMessage)
 
-// Close leaves the stream open.
-func (*cloakroom) Close() error { return nil }
+	const framing = 128
+	dst = append(slices.Grow(dst, sizeInReply(payload)+len(rest)+framing), `{"content":[{"type":"text","text":`...)
+	dst = append(rawjson.AppendQuote(dst, string(payload)), `}],"structuredContent":`...)
+	return append(append(dst, payload...), rest...)
+}

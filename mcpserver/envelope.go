@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell/render"
@@ -168,26 +167,4 @@ func sendable(text json.RawMessage) (json.RawMessage, error) {
 		return nil, errTooLarge
 	}
 	return json.RawMessage(value), nil
-}
-
-// reply is a tool result. Unlike the SDK's type it is encoded in one pass, and leaves <, > and & as they are.
-type reply struct {
-	mcp.ResultBase
-	Content           [1]textBlock    `json:"content"`
-	StructuredContent json.RawMessage `json:"structuredContent"`
-	IsError           bool            `json:"isError,omitempty"`
-	ResultType        string          `json:"resultType,omitempty"`
-}
-
-type textBlock struct {
-	Type string `json:"type"`
-	Text string `json:"text"`
-}
-
-func newReply(payload json.RawMessage, failed, modern bool) *reply {
-	r := &reply{Content: [1]textBlock{{"text", string(payload)}}, StructuredContent: payload, IsError: failed}
-	if modern {
-		r.ResultType = "complete"
-	}
-	return r
 }

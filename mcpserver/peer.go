@@ -9,9 +9,9 @@ import (
 
 // peer is the client at the other end of a session, or of a request that has none.
 type peer struct {
-	caller shell.Caller
-	stdio  bool
-	output *cloakroom // nil over HTTP
+	caller    shell.Caller
+	stdio     bool
+	cloakroom *cloakroom // nil over HTTP
 	// life ends with the session, and takes the calls in progress with it.
 	life context.Context
 	end  context.CancelFunc

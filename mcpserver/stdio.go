@@ -2,8 +2,7 @@ package mcpserver
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"encoding/json"
 	"io"
 	"sync"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell"
 )
 
@@ -21,80 +21,124 @@ const drainPatience = 5 * time.Second
 // It writes nothing but protocol messages, and closes neither stream.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	peer := s.newPeer(shell.Caller{})
-	peer.stdio, peer.output = true, &cloakroom{out: out}
+	peer.stdio, peer.cloakroom = true, new(cloakroom)
 	defer peer.end()
 	defer context.AfterFunc(ctx, peer.end)()
 
-	streams := &mcp.IOTransport{Reader: io.NopCloser(in), Writer: peer.output}
-	err := s.sdk.Run(withPeer(peer.life, peer), &draining{streams: streams, peer: peer})
+	err := s.sdk.Run(withPeer(peer.life, peer), &stdio{peer: peer, in: in, out: out})
 	if peer.life.Err() != nil {
 		return nil
 	}
 	return err
 }
 
-// draining holds back the end of the input until the requests before it are answered.
-// The SDK would cancel them, so that a client that writes its requests and closes would get nothing.
-type draining struct {
-	mcp.Connection
-	streams mcp.Transport
-	peer    *peer
+// stdio is the transport and the connection of one client. The SDK's own would end the session
+// at one bad line, and would cancel the requests of a client that writes them and then closes its end.
+type stdio struct {
+	peer  *peer
+	in    io.Reader
+	calls openCalls
 
-	mu         sync.Mutex
-	unanswered map[jsonrpc.ID]bool
-	answered   chan struct{}
+	inbox   chan jsonrpc.Message
+	readErr error // why inbox was closed
+	open    context.Context
+	close   context.CancelFunc
+
+	writing sync.Mutex
+	out     io.Writer
 }
 
-func (d *draining) Connect(ctx context.Context) (_ mcp.Connection, err error) {
-	d.unanswered, d.answered = map[jsonrpc.ID]bool{}, make(chan struct{}, 1)
-	d.Connection, err = d.streams.Connect(ctx)
-	return d, err
+func (s *stdio) Connect(context.Context) (mcp.Connection, error) {
+	s.inbox = make(chan jsonrpc.Message)
+	s.open, s.close = context.WithCancel(context.Background())
+	go func() { // Nothing can interrupt a read of standard input, so Read must not wait in one.
+		defer close(s.inbox)
+		s.readErr = s.receive()
+		s.peer.leave()
+		patience, cancel := context.WithTimeout(s.open, drainPatience)
+		defer cancel()
+		s.calls.wait(patience)
+	}()
+	return s, nil
 }
 
-func (d *draining) Read(ctx context.Context) (jsonrpc.Message, error) {
-	message, err := d.Connection.Read(ctx)
+// receive passes messages to the inbox, and itself answers the lines that hold none.
+func (s *stdio) receive() error {
+	lines := newLineReader(s.in)
+	for {
+		line, err := lines.next()
+		if err != nil {
+			return err
+		}
+		if answer := s.calls.add(line); answer != nil {
+			if err := s.send(answer); err != nil {
+				return err
+			}
+		}
+		for _, message := range line.messages {
+			select {
+			case s.inbox <- message:
+			case <-s.open.Done():
+				return io.EOF
+			}
+		}
+	}
+}
+
+func (s *stdio) Read(ctx context.Context) (jsonrpc.Message, error) {
+	select {
+	case message, ok := <-s.inbox:
+		if !ok {
+			return nil, s.readErr
+		}
+		return message, nil
+	case <-s.open.Done():
+		return nil, io.EOF
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (s *stdio) Write(ctx context.Context, message jsonrpc.Message) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	text, err := s.encode(message)
 	if err != nil {
-		d.drain()
-		if !errors.Is(err, io.EOF) && ctx.Err() == nil { // The SDK's errors do not name its limits.
-			err = fmt.Errorf("%w; send JSON-RPC messages of at most %d MiB and 1000 levels", err, mcp.DefaultMaxLineLength>>20)
-		}
+		return err
 	}
-	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && request.Method != "subscriptions/listen" {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.unanswered[request.ID] = true
+	if response, ok := message.(*jsonrpc.Response); ok {
+		text = s.calls.answer(response.ID, text)
 	}
-	return message, err
+	if text == nil {
+		return nil
+	}
+	return s.send(text)
 }
 
-func (d *draining) Write(ctx context.Context, message jsonrpc.Message) error {
-	err := d.Connection.Write(ctx, message)
-	if response, ok := message.(*jsonrpc.Response); ok {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		delete(d.unanswered, response.ID)
-		select {
-		case d.answered <- struct{}{}:
-		default:
-		}
+// encode takes a result as it is, where the SDK would parse it once more.
+func (s *stdio) encode(message jsonrpc.Message) (json.RawMessage, error) {
+	response, ok := message.(*jsonrpc.Response)
+	if !ok || response.Error != nil {
+		return jsonrpc.EncodeMessage(message)
 	}
+	text := append([]byte(`{"jsonrpc":"2.0","id":`), rawjson.From(response.ID.Raw())...)
+	return append(s.peer.cloakroom.appendResult(append(text, `,"result":`...), response.Result), '}'), nil
+}
+
+func (s *stdio) send(text []byte) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	_, err := s.out.Write(append(text, '\n'))
 	return err
 }
 
-func (d *draining) drain() {
-	d.peer.leave()
-	ctx, cancel := context.WithTimeout(d.peer.life, drainPatience)
-	defer cancel()
-	for ctx.Err() == nil && d.busy() {
-		select {
-		case <-d.answered:
-		case <-ctx.Done():
-		}
-	}
+// DropResponse is how the SDK tells of a call that the client has cancelled.
+func (s *stdio) DropResponse(id jsonrpc.ID) { s.calls.cancel(id) }
+
+func (s *stdio) Close() error {
+	s.close()
+	return nil
 }
 
-func (d *draining) busy() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return len(d.unanswered) > 0
-}
+func (*stdio) SessionID() string { return "" }

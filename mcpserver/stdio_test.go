@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -69,6 +70,56 @@ func TestStdioSendsLargeResultsWholeAloneAndInABatch(t *testing.T) {
 		}
 	}
 	equal(t, answered, 3)
+}
+
+const ping = `{"jsonrpc":"2.0","id":"last","method":"ping"}`
+
+// converse returns the lines that answer some input, after the handshake's.
+func (f *fixture) converse(input string) []string {
+	f.t.Helper()
+	var out strings.Builder
+	must(f.t, f.server.ServeStdio(f.t.Context(), strings.NewReader(handshake(object{})+input), &out))
+	return slices.DeleteFunc(slices.Collect(strings.Lines(out.String())), func(line string) bool { return strings.Contains(line, `"serverInfo"`) })
+}
+
+func TestStdioRefusesABadLineAndGoesOn(t *testing.T) {
+	t.Parallel()
+	f := start(t, setup{empty: true})
+	long, deep := strings.Repeat("x", 9<<20), strings.Repeat("[", 1001)+strings.Repeat("]", 1001)
+	for _, c := range []struct{ line, id, code, says string }{
+		{`hello`, "null", "-32700", "one JSON message on each line"},
+		{`{"jsonrpc":"2.0","id":1,"method":"ping"`, "1", "-32700", "one JSON message on each line"},
+		{`{"jsonrpc":"2.0","id":2,"method":"ping"} {}`, "2", "-32700", "text follows"},
+		{`{"id":"three","method":"ping"}`, `"three"`, "-32600", "JSON-RPC 2.0"},
+		{`[]`, "null", "-32600", "JSON-RPC 2.0"},
+		{`{"jsonrpc":"2.0","id":4,"method":"ping","params":{"a":` + deep + `}}`, "4", "-32600", "depth of 1000"},
+		{`{"jsonrpc":"2.0","id":5,"method":"ping","params":{"a":"` + long + `"}}`, "5", "-32600", "over 8 MiB"},
+		{`{"method":"ping","params":{"a":"` + long + `","id":0},"jsonrpc":"2.0","id":6}`, "6", "-32600", "over 8 MiB"},
+		{`{"method":"ping","params":{"a":"` + long + `","id":0}}`, "null", "-32600", "over 8 MiB"},
+		{`{"jsonrpc":"2.0","id":7,"result":{"a":"` + long + `"}}`, "null", "-32600", "over 8 MiB"},
+	} {
+		lines := f.converse(c.line + "\r\n\n\uFEFF" + ping)
+		equal(t, len(lines), 2)
+		refusal := mcptest.Envelope(lines[0])
+		equal(t, refusal.Raw("id")+" "+refusal.Raw("error", "code"), c.id+" "+c.code)
+		contains(t, refusal, c.says)
+		equal(t, lines[1], `{"jsonrpc":"2.0","id":"last","result":{}}`+"\n")
+	}
+}
+
+func TestStdioAnswersABatchWithItsRefusals(t *testing.T) {
+	t.Parallel()
+	lines := start(t, setup{empty: true}).converse(`[1,{"jsonrpc":"2.0","method":"notifications/roots/list_changed"},` + ping + `]`)
+	equal(t, len(lines), 1)
+	same(t, each(lines[0], "id"), "null", "last")
+}
+
+func TestStdioSendsNoResponseToACancelledCall(t *testing.T) {
+	t.Parallel()
+	hold, _ := holder()
+	same(t, withCommands(t, hold).converse(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"hold"}}`+"\n"+
+		`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`+"\n"+ping),
+		`{"jsonrpc":"2.0","id":"last","result":{}}`+"\n")
 }
 
 func TestStdioEndsWithItsContext(t *testing.T) {
