@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
@@ -29,6 +30,12 @@ func (m *Manager) find(ctx context.Context) (string, error) {
 	}
 	name, _, _ := strings.Cut(hostOf(m.options.Endpoint), ".")
 	found, err := m.readAccount(ctx, m.options.Subscription, m.options.ResourceGroup, name)
+	if cut := strings.LastIndexByte(name, '-'); account.IsNotFound(err) && cut > 0 {
+		// A region's endpoint is ACCOUNT-REGION.
+		if whole, wholeErr := m.readAccount(ctx, m.options.Subscription, m.options.ResourceGroup, name[:cut]); wholeErr == nil && m.serves(whole) {
+			return *whole.ID, nil
+		}
+	}
 	if err != nil {
 		return "", err
 	}
@@ -127,7 +134,7 @@ func (m *Manager) searchSubscription(ctx context.Context, subscription string) (
 	return "", nil
 }
 
-// serves reports whether the endpoint is the account's own or that of one of its regions.
+// serves reports whether the endpoint is the account's own or that of one of its regions, or the dedicated gateway of either.
 func (m *Manager) serves(candidate *armcosmos.DatabaseAccountGetResults) bool {
 	if candidate.ID == nil || candidate.Properties == nil {
 		return false
@@ -136,12 +143,8 @@ func (m *Manager) serves(candidate *armcosmos.DatabaseAccountGetResults) bool {
 	for _, region := range candidate.Properties.ReadLocations {
 		endpoints = append(endpoints, region.DocumentEndpoint)
 	}
-	for _, endpoint := range endpoints {
-		if endpoint != nil && hostOf(*endpoint) == hostOf(m.options.Endpoint) {
-			return true
-		}
-	}
-	return false
+	host := strings.Replace(hostOf(m.options.Endpoint), ".sqlx.cosmos.", ".documents.", 1)
+	return slices.ContainsFunc(endpoints, func(endpoint *string) bool { return endpoint != nil && hostOf(*endpoint) == host })
 }
 
 func hostOf(endpoint string) string {
@@ -149,5 +152,5 @@ func hostOf(endpoint string) string {
 	if err != nil {
 		return ""
 	}
-	return strings.ToLower(address.Hostname())
+	return strings.TrimSuffix(strings.ToLower(address.Hostname()), ".")
 }

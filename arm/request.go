@@ -149,7 +149,7 @@ func await[T any](ctx context.Context, activity string, begin func() (*runtime.P
 	poller, err := begin()
 	if err != nil {
 		err = translate(ctx, err)
-		if status := account.StatusOf(err); errors.Is(err, account.ErrUnreachable) || transient(status) && status != http.StatusTooManyRequests {
+		if status := account.StatusOf(err); ctx.Err() != nil || errors.Is(err, account.ErrUnreachable) || transient(status) && status != http.StatusTooManyRequests {
 			return uncertain(err)
 		}
 		return err
