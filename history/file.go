@@ -3,6 +3,7 @@ package history
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -63,12 +64,12 @@ func (h *History) open() (*openFile, error) {
 }
 
 func (f *openFile) readHeader() error {
-	line, err := bufio.NewReaderSize(f, 256).ReadSlice('\n')
-	switch {
-	case err != nil || json.Unmarshal(bytes.TrimPrefix(line, []byte("\uFEFF")), &f.header) != nil || f.header.Version < 1:
-		return fmt.Errorf("%s is not a history file; move it away, or start with --clear-history", f.Name())
+	line, err := bufio.NewReader(f).ReadSlice('\n')
+	switch err = cmp.Or(err, json.Unmarshal(bytes.TrimPrefix(line, []byte("\uFEFF")), &f.header)); {
 	case f.header.Version > version:
 		return fmt.Errorf("%s has format version %d, and this cosmosshell reads %d; install a newer one", f.Name(), f.header.Version, version)
+	case err != nil || f.header.Version < 1:
+		return fmt.Errorf("%s is not a history file; move it away, or start with --clear-history", f.Name())
 	}
 	f.start = int64(len(line))
 	f.size, err = f.Seek(0, io.SeekEnd)

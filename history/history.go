@@ -2,7 +2,6 @@
 package history
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,9 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/cosmosshell/cosmosshell/internal/files"
 )
 
 const (
@@ -23,8 +21,6 @@ const (
 	// first, so that a few pasted documents cannot push out everything else.
 	MaxLongBytes = 16 << 20
 	longEntry    = 2 << 10
-
-	lockPatience = 5 * time.Second
 )
 
 // History is the history file. Its methods are safe for concurrent use, also by several processes.
@@ -60,7 +56,7 @@ func (h *History) Add(entry string) error {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if err := h.locked(func() error { return h.append(entry) }); err != nil {
+	if err := files.Locked(h.path, func() error { return h.append(entry) }); err != nil {
 		h.entries = newest(append(h.entries, entry))
 		return fmt.Errorf("cannot save the history: %w", err)
 	}
@@ -71,7 +67,7 @@ func (h *History) Add(entry string) error {
 func (h *History) Entries() ([]string, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	err := h.locked(h.catchUp)
+	err := files.Locked(h.path, h.catchUp)
 	if err != nil {
 		err = fmt.Errorf("cannot read the history: %w", err)
 	}
@@ -83,29 +79,12 @@ func (h *History) Clear() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.entries = nil
-	return h.locked(func() error {
+	return files.Locked(h.path, func() error {
 		if err := os.Remove(h.path); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		return nil
 	})
-}
-
-// locked keeps other processes out. The lock is a file of its own, because trimming replaces the history file.
-func (h *History) locked(use func() error) error {
-	if err := os.MkdirAll(filepath.Dir(h.path), 0o700); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
-	defer cancel()
-	lock := flock.New(h.path + ".lock")
-	if _, err := lock.TryLockContext(ctx, time.Millisecond); ctx.Err() != nil && err != nil {
-		return fmt.Errorf("another shell holds %s; resume or end that shell", lock.Path())
-	} else if err != nil {
-		return err
-	}
-	defer lock.Close()
-	return use()
 }
 
 // newest returns the entries that are within the limits. It reuses their slice.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/config"
+	"github.com/cosmosshell/cosmosshell/internal/credential"
 )
 
 // connections holds the named connections. Each is opened when it is first used, so one that is unreachable stops nothing else.
@@ -79,8 +80,11 @@ func (c *connections) open(ctx context.Context, name string, open opener) (*acco
 	if c.opened == nil {
 		c.opened = map[config.Connection]*account.Connection{}
 	}
-	c.opened[entry] = cmp.Or(c.opened[entry], connection)
-	return c.opened[entry], nil
+	if first := c.opened[entry]; first != nil {
+		return first, connection.Close()
+	}
+	c.opened[entry] = connection
+	return connection, nil
 }
 
 func settingsOf(entry config.Connection) account.Settings {
@@ -91,7 +95,7 @@ func settingsOf(entry config.Connection) account.Settings {
 		Ambient: entry.Credential == "" && !entry.Managed,
 	}
 	if entry.Credential == config.ManagedIdentity {
-		settings.ManagedIdentity = cmp.Or(entry.ClientID, "system")
+		settings.ManagedIdentity = cmp.Or(entry.ClientID, credential.SystemIdentity)
 	}
 	return settings
 }

@@ -40,9 +40,29 @@ func TestVersion1Opens(t *testing.T) {
 	if want := filepath.Join("testdata", "v1", "audit.jsonl"); loaded.MCP.Audit != want {
 		t.Errorf("audit = %s, want it beside the file", loaded.MCP.Audit)
 	}
-	key, err := config.OpenSecrets("testdata/v1", nil).Reveal("https://dev.example/", "secret:4fhd3mtxq2b7c6ke")
-	if key != "c2F2ZWQ=" || err != nil {
-		t.Errorf("saved key = %q, %v", key, err)
+	secrets := config.OpenSecrets("testdata/v1", keyring{"inthekeyring2345": "cmluZw=="})
+	for id, want := range map[string]string{"4fhd3mtxq2b7c6ke": "c2F2ZWQ=", "inthekeyring2345": "cmluZw==", "fromthehistory23": "dHlwZWQ="} {
+		if key, err := secrets.Reveal("https://dev.example/", "secret:"+id); key != want {
+			t.Errorf("the key %s = %q, %v", id, key, err)
+		}
+	}
+}
+
+func TestSecretsFromElsewhere(t *testing.T) {
+	for text, want := range map[string]string{`{"version":2,"keys":{}}`: "format version 2", `{"version":1,"keys":{}}`: "damaged", `{"version":1}`: ""} {
+		path := filepath.Join(t.TempDir(), "secrets.json")
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		_, err := config.OpenSecrets(filepath.Dir(path), nil).Save("https://a.example/", "a2V5")
+		after, _ := os.ReadFile(path)
+		info, _ := os.Stat(path)
+		switch {
+		case want != "" && (err == nil || !strings.Contains(err.Error(), want) || string(after) != text):
+			t.Errorf("%s: got %v, and the file holds %s", text, err, after)
+		case want == "" && (err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600):
+			t.Errorf("a key went into a file of mode %v: %v", info.Mode(), err)
+		}
 	}
 }
 

@@ -151,14 +151,17 @@ func (s *Secrets) remove(chosen func(savedKey) bool) error {
 func (s *Secrets) read() (*secretsFile, error) {
 	file := &secretsFile{Version: secretsVersion}
 	text, err := os.ReadFile(s.path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
+	if errors.Is(err, fs.ErrNotExist) {
+		return file, nil
+	} else if err != nil {
 		return nil, err
-	case json.Unmarshal(text, file) != nil:
-		return nil, fmt.Errorf("%s is damaged; restore it, or delete it and add your keys again", s.path)
+	}
+	// A member of another type does not stop the rest from being read, so a newer file still gives its version.
+	switch err := json.Unmarshal(text, file); {
 	case file.Version > secretsVersion:
 		return nil, fmt.Errorf("%s has format version %d, and this cosmosshell reads %d; install a newer one", s.path, file.Version, secretsVersion)
+	case err != nil:
+		return nil, fmt.Errorf("%s is damaged; restore it, or delete it and add your keys again", s.path)
 	}
 	return file, nil
 }
@@ -168,6 +171,10 @@ func (s *Secrets) update(change func(*secretsFile) bool) error {
 	return files.Locked(s.path, func() error {
 		file, err := s.read()
 		if err != nil || !change(file) {
+			return err
+		}
+		// A file that came from a backup may be open to others, and a new version would stay so.
+		if err := os.Chmod(s.path, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		return writeJSON(s.path, rawjson.From(file))

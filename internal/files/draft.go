@@ -45,6 +45,9 @@ func NewDraft(scope Scope, name string, perm fs.FileMode) (*Draft, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", name, err)
 	}
+	if existing != nil {
+		_ = file.Chmod(perm) // The umask may have narrowed them. Not every disk has permissions.
+	}
 	return &Draft{File: file, scope: scope, target: target, temp: temp}, nil
 }
 

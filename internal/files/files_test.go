@@ -85,3 +85,13 @@ func TestReadTextHasALimit(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestANewVersionKeepsThePermissions(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "shared")
+	if err := errors.Join(os.WriteFile(name, nil, 0o600), os.Chmod(name, 0o666), files.Write(files.Anywhere, name, []byte("new"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	if info, _ := os.Stat(name); info.Mode().Perm() != 0o666 {
+		t.Errorf("the mode is %v", info.Mode())
+	}
+}

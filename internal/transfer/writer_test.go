@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -280,4 +281,20 @@ func TestAPanicEndsTheRunAndLeavesItsWritesInDoubt(t *testing.T) {
 	if _, err := s.write(plan, lines, transfer.Options{}); !errors.Is(err, panics.ErrInternal) {
 		t.Errorf("in the reader: %v", err)
 	}
+}
+
+// The digest in a pin is part of the journal's format.
+func TestAVersion1PinStillTellsThatItsPatchWasApplied(t *testing.T) {
+	s := newSite(t, `{"id":"0","pk":"0","n":1,"more":[1.5,"é",null,{"b":true}]}`)
+	text, err := os.ReadFile("testdata/pinned-version1.jsonl")
+	if err == nil {
+		err = os.WriteFile(s.journalName, text, 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if summary, err := s.resume(t.Context(), s.client, []string{increment("0", 1)}, transfer.Options{SoleWriter: true}); err != nil || summary.Succeeded != 1 {
+		t.Errorf("%+v, %v", summary, err)
+	}
+	s.expect("SELECT VALUE c.n FROM c", "1")
 }

@@ -144,7 +144,8 @@ func (j *Journal) load(want Header) error {
 		return errors.Join(j.append(want), j.file.Sync())
 	}
 	var have Header
-	if err != nil || json.Unmarshal(line, &have) != nil || have.Version < 1 {
+	// A newer header may not fit, and still gives its version.
+	if err != nil || json.Unmarshal(line, &have) != nil && have.Version <= Version || have.Version < 1 {
 		return errors.New("it is a file of another kind; name a new one")
 	}
 	if err := have.covers(want); err != nil {

@@ -58,6 +58,7 @@ func TestVersion1WithATornEnd(t *testing.T) {
 func TestRefusalsLeaveTheFileAlone(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
 		{`Journal":1`, `Journal":2`, "upgrade"},
+		{`Journal":1,"endpoint":"local"`, `Journal":2,"endpoint":{}`, "upgrade"},
 		{`"cosmosshellJournal"`, `"id"`, "another kind"},
 		{`"/d/c"`, `"/d/other"`, "belongs to /d/other"},
 		{`"rid","plan"`, `"older","plan"`, "made anew"},
