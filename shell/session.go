@@ -128,7 +128,9 @@ func (s *Shell) changesSeenBy(caller Caller) uint64 {
 
 // hasOwnConnection reports whether a session is on an account that its caller opened. Any other can be forgotten,
 // which takes its caller back to the root. Forgetting this one would send the next call to another account.
-func (n *session) hasOwnConnection() bool { return n.connection != nil && n.connection.ByTool }
+func (n *session) hasOwnConnection() bool {
+	return n.connection != nil && n.connection.ByTool && n.connection != n.followed
+}
 
 func (n *session) state() State {
 	state := State{Path: n.path, Batch: -1, Mark: n.byTools, Totals: Totals{n.meter.RU(), n.charged, n.threshold}}

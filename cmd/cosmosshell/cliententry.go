@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/config"
 	"github.com/cosmosshell/cosmosshell/mcpserver"
 	"github.com/cosmosshell/cosmosshell/shell"
 )
@@ -26,13 +28,18 @@ func printClientEntry(console *shell.Console, given flags) (err error) {
 		if !has || declared.name == "--mcp-config" || declared.name == "--mcp-stdio" {
 			continue
 		}
+		if launch.Port == 0 && slices.Contains(notWithStdio, declared.name) {
+			return fmt.Errorf("%s cannot be in the entry of a server that the client starts; leave it out, or give --mcp a fixed port", declared.name)
+		}
 		// The client starts the server in a folder of its own choosing.
-		if dir, isLocal := strings.CutPrefix(value, "local:"); value != "" && (isLocal || declared.takesPath()) {
-			absolute, err := filepath.Abs(dir)
-			if err != nil {
-				return err
-			}
-			value = strings.TrimSuffix(value, dir) + absolute
+		if dir, isLocal := strings.CutPrefix(value, "local:"); isLocal {
+			dir, err = config.LocalFolder(dir)
+			value = "local:" + dir
+		} else if value != "" && declared.takesPath() {
+			value, err = filepath.Abs(value)
+		}
+		if err != nil {
+			return err
 		}
 		if launch.Args = append(launch.Args, declared.name); value != "" {
 			launch.Args = append(launch.Args, value)

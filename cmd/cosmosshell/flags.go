@@ -27,6 +27,8 @@ type flag struct {
 
 const connectPrefix = "--connect-"
 
+var notWithStdio = []string{"--mcp", "--lsp", "--clear-history", "-c", "-k"}
+
 var declaredFlags = []flag{
 	{name: "-c", aliases: []string{"/c"}, value: "COMMANDS", rest: true, help: "Run the rest of the line, then quit."},
 	{name: "-k", aliases: []string{"/k"}, value: "COMMANDS", rest: true, help: "Run the rest of the line, then open the prompt."},
@@ -49,7 +51,7 @@ var declaredFlags = []flag{
 	{name: "--connect-vscode-credential", needs: "--connect"},
 
 	{name: "--mcp", value: "PORT", optional: true, fallback: "6128", help: "Serve MCP on 127.0.0.1, by default on port 6128."},
-	{name: "--mcp-stdio", excludes: []string{"--mcp", "--lsp", "--clear-history", "-c", "-k"}, help: "Serve MCP on standard input and output, without a prompt."},
+	{name: "--mcp-stdio", excludes: notWithStdio, help: "Serve MCP on standard input and output, without a prompt."},
 	{name: "--mcp-root", value: "DIR", help: "The only folder whose files MCP callers can use."},
 	{name: "--mcp-token", value: "TOKEN", optional: true, needs: "--mcp", help: "Require this bearer token; alone, the one in " + tokenVariable + "."},
 	{name: "--mcp-ru-limit", value: "RU", help: "Stop each MCP call once it has used this many request units."},

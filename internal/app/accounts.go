@@ -58,6 +58,11 @@ func (a *accounts) Open(ctx context.Context, caller shell.Caller, settings accou
 }
 
 func (a *accounts) openForPerson(ctx context.Context, settings account.Settings) (*account.Connection, error) {
+	if _, _, err := account.SplitTarget(settings.Target); err != nil && !config.IsBuiltIn(settings.Target) {
+		if near := suggest.Nearest(settings.Target, append(a.Names(shell.Caller{}), "local", "memory")); near != "" {
+			return nil, fmt.Errorf("%w: there is no connection %.64q; did you mean %s?", account.ErrSettings, settings.Target, near)
+		}
+	}
 	settings.Ambient = true
 	connection, err := a.openSaved(ctx, settings)
 	if _, key, _ := account.SplitTarget(settings.Target); err == nil && key == "" && slices.Contains(ambientCredentials, connection.Credential.Type) {

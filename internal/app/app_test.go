@@ -142,3 +142,22 @@ func TestWhenMCPCallersGetFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestTargetsAsPeopleTypeThem(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	t.Chdir(t.TempDir())
+	d := desk{t, newApp(t, Options{})}
+	d.must("connections add prod memory; connect 'local:~/data'")
+	if got := d.Shell.State(shell.Caller{}).Endpoint; got != "local:"+filepath.Join(home, "data") {
+		t.Errorf("connected to %s", got)
+	}
+	for line, want := range map[string]string{
+		"connect PROD": "did you mean prod?", "connect locl": "did you mean local?", "connections add x local:": "lacks its folder",
+	} {
+		if err := d.run(shell.Source{Text: line}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", line, err)
+		}
+	}
+}

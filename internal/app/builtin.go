@@ -11,6 +11,7 @@ import (
 	azpolicy "github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/config"
 	"github.com/cosmosshell/cosmosshell/internal/cosmos"
 	"github.com/cosmosshell/cosmosshell/internal/local"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
@@ -30,28 +31,25 @@ type builtIn struct {
 // route is a local account, and the priority that its requests ask for.
 type route struct{ endpoint, priority string }
 
-func (b *builtIn) folderOf(target string) string {
-	if dir, ok := strings.CutPrefix(target, "local:"); ok {
-		return dir
-	}
-	return filepath.Join(b.configDir, "local")
-}
-
 func newBuiltIn(configDir string, policies []azpolicy.Policy) *builtIn {
 	return &builtIn{configDir: configDir, policies: policies, stores: map[string]*local.Account{}, clients: map[route]*cosmos.Client{}}
 }
 
+// locate returns the folder of local or local:DIR, and the target with DIR made absolute.
+func (b *builtIn) locate(target string) (endpoint, dir string, err error) {
+	given, ok := strings.CutPrefix(target, "local:")
+	if !ok {
+		return target, filepath.Join(b.configDir, "local"), nil
+	}
+	dir, err = config.LocalFolder(given)
+	return "local:" + dir, dir, err
+}
+
 // store returns the account that local, local:DIR or memory names, and its name with DIR made absolute.
 func (b *builtIn) store(target string) (endpoint string, _ *local.Account, err error) {
-	dir := b.folderOf(target)
-	if strings.HasPrefix(target, "local:") {
-		if dir == "" {
-			return "", nil, fmt.Errorf("%w: give a folder, as in local:data", account.ErrSettings)
-		}
-		if dir, err = filepath.Abs(dir); err != nil {
-			return "", nil, err
-		}
-		target = "local:" + dir
+	target, dir, err := b.locate(target)
+	if err != nil {
+		return "", nil, fmt.Errorf("%w: %w", account.ErrSettings, err)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()

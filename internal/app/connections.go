@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -123,7 +122,7 @@ func (c *connections) Add(entry config.Connection) error {
 func (c *connections) put(entry config.Connection) (err error) {
 	var saved string
 	if dir, ok := strings.CutPrefix(entry.ConnectionString, "local:"); ok && !strings.Contains(dir, "${") {
-		dir, err = filepath.Abs(dir) // It must mean the same folder wherever the shell starts.
+		dir, err = config.LocalFolder(dir) // It must mean the same folder wherever the shell starts.
 		entry.ConnectionString = "local:" + dir
 	} else if !config.IsBuiltIn(entry.ConnectionString) {
 		entry.ConnectionString, saved, err = c.saveKey(entry.ConnectionString)

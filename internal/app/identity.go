@@ -84,6 +84,8 @@ func (b *builtIn) nameOf(target string) string {
 	if target == "memory" {
 		return target
 	}
-	dir, _ := files.Anywhere.Resolve(b.folderOf(target)) // A folder that cannot be reached cannot be written to either.
+	// A folder that cannot be reached cannot be written to either.
+	_, dir, _ := b.locate(target)
+	dir, _ = files.Anywhere.Resolve(dir)
 	return "local:" + strings.ToLower(dir)
 }

@@ -3,6 +3,8 @@ package config
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -47,13 +49,26 @@ func IsBuiltIn(target string) bool {
 	return target == "local" || target == "memory" || strings.HasPrefix(target, "local:")
 }
 
-func (c Connection) check() error {
+// LocalFolder returns the absolute folder for the DIR of local:DIR. A ~ at its start is the home folder, which no shell expands in that place.
+func LocalFolder(dir string) (string, error) {
+	if dir == "" {
+		return "", errors.New("local: lacks its folder; give one, as in local:data")
+	}
+	if dir == "~" || strings.HasPrefix(filepath.ToSlash(dir), "~/") {
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, dir[1:]), err
+	}
+	return filepath.Abs(dir)
+}
+
+// check calls a connection by its number until its name is known to be one, and not a misplaced key.
+func (c Connection) check(number int) error {
 	isOdd := func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) && !strings.ContainsRune("-_.", r)
 	}
 	switch {
 	case c.Name == "" || len(c.Name) > 64 || strings.ContainsFunc(c.Name, isOdd):
-		return errors.New(`a connection needs a "name" of up to 64 letters, digits, dots, hyphens and underscores`)
+		return fmt.Errorf(`connection %d needs a "name" of up to 64 letters, digits, dots, hyphens and underscores`, number)
 	case IsBuiltIn(c.Name):
 		return fmt.Errorf("a connection cannot be named %q, which means the built-in account; choose another name", c.Name)
 	case c.ConnectionString == "":
@@ -72,7 +87,7 @@ func (c Connection) check() error {
 
 func checkConnections(connections []Connection) error {
 	for i, connection := range connections {
-		if err := connection.check(); err != nil {
+		if err := connection.check(i + 1); err != nil {
 			return err
 		}
 		if slices.ContainsFunc(connections[:i], func(c Connection) bool { return strings.EqualFold(c.Name, connection.Name) }) {

@@ -2,11 +2,11 @@ package commands
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/config"
 	"github.com/cosmosshell/cosmosshell/internal/loopback"
 	"github.com/cosmosshell/cosmosshell/shell"
 	"github.com/cosmosshell/cosmosshell/shell/result"
@@ -75,7 +75,7 @@ func assessConnect(_ context.Context, c *shell.Call) (string, error) {
 	}
 	// The place is spelled out, because the line masks whatever looks like a key.
 	if dir, ok := strings.CutPrefix(target, "local:"); ok {
-		dir, err := filepath.Abs(dir)
+		dir, err := config.LocalFolder(dir)
 		return "It opens or creates an account in the folder " + dir + ".", err
 	}
 	switch endpoint, key, err := account.SplitTarget(target); {
