@@ -30,7 +30,7 @@ linters:
       rules:
         helpers:
           list-mode: lax
-          files: ["${base-path}/internal/{rawjson,files,suggest,loopback,patch,wire,csvcell,panics,recent,heap}/**", "!$test"]
+          files: ["${base-path}/internal/{rawjson,files,suggest,loopback,patch,wire,csvcell,panics,recent,worker}/**", "!$test"]
           deny: &ours
             - pkg: github.com/cosmosshell/cosmosshell
               desc: imports point one way; see the depguard rules in .golangci.yml
@@ -66,7 +66,7 @@ linters:
           deny: *ours
           allow: [*rawjson, *files, *suggest, *loopback, *patch, *wire, *csvcell, *panics, *recent,
                   *nosql,
-                  github.com/cosmosshell/cosmosshell/internal/heap,
+                  github.com/cosmosshell/cosmosshell/internal/worker,
                   github.com/cosmosshell/cosmosshell/internal/local/]
         on-account:
           list-mode: lax

@@ -14,6 +14,7 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/app"
 	"github.com/cosmosshell/cosmosshell/internal/config"
+	"github.com/cosmosshell/cosmosshell/internal/worker"
 	"github.com/cosmosshell/cosmosshell/mcpserver"
 	"github.com/cosmosshell/cosmosshell/shell"
 )
@@ -50,6 +51,11 @@ type Server struct {
 	app     *app.App
 	tools   *mcpserver.Server
 }
+
+// RunWorker lets a local account run JavaScript, such as a user-defined function in a query. That takes a child
+// process, which is this program started again: there, RunWorker never returns. Call it first in main.
+// A program that does not call it is never started again, and gets an error in place of the script's result.
+func RunWorker() { worker.Serve() }
 
 // New returns a server. The context covers only the start.
 func New(ctx context.Context, options Options) (_ *Server, err error) {

@@ -119,13 +119,18 @@ func TestLimits(t *testing.T) {
 	for _, limit := range limits {
 		t.Run(limit.name, func(t *testing.T) {
 			t.Parallel()
-			if err := limit.door(t, limit.inside); err != nil {
-				t.Errorf("%d was refused: %.500s", limit.inside, err)
-			}
-			if refusal := fmt.Sprint(limit.door(t, limit.past)); !strings.Contains(refusal, limit.says) || len(refusal) > 4*kib {
-				t.Errorf("%d got %d bytes, and should get a short refusal with %q: %.500s", limit.past, len(refusal), limit.says, refusal)
-			}
+			crosses(t, limit.door, limit.inside, limit.past, limit.says)
 		})
+	}
+}
+
+func crosses(t *testing.T, door door, inside, past int, says string) {
+	t.Helper()
+	if err := door(t, inside); err != nil {
+		t.Errorf("%d was refused: %.500s", inside, err)
+	}
+	if refusal := fmt.Sprint(door(t, past)); !strings.Contains(refusal, says) || len(refusal) > 4*kib {
+		t.Errorf("%d got %d bytes, and should get a short refusal with %q: %.500s", past, len(refusal), says, refusal)
 	}
 }
 

@@ -120,6 +120,7 @@ func textWords(texts []string) []word {
 // words evaluates the arguments of a built-in command, which receives text.
 func (f *frame) words(command *Command, args []*syntax.Arg) (words []word, err error) {
 	words = make([]word, len(args))
+	size := 0 // A command may join its arguments.
 	for i, arg := range args {
 		w := word{option: arg.Option, attached: arg.Value != nil}
 		switch {
@@ -129,6 +130,9 @@ func (f *frame) words(command *Command, args []*syntax.Arg) (words []word, err e
 			if w.text, err = f.evalText(arg.Value); err != nil {
 				return nil, err
 			}
+		}
+		if size += len(w.text); size > result.MaxBytes {
+			return nil, result.ErrTooLarge
 		}
 		if command.Verbatim && w.option != "help" {
 			if _, declared := command.Param(w.option); !declared {

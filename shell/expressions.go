@@ -124,18 +124,17 @@ func descend(v, key value.Value) (value.Value, error) {
 }
 
 func (f *frame) evalTemplate(x *syntax.Template) (value.Value, error) {
-	var joined strings.Builder
+	var joined value.TextBuilder
 	for _, part := range x.Parts {
 		text, err := f.evalText(part)
 		if err == nil {
-			err = value.CheckSize(joined.Len() + len(text))
+			err = joined.Add(text)
 		}
 		if err != nil {
 			return value.Value{}, err
 		}
-		joined.WriteString(text)
 	}
-	return value.OfText(joined.String()), nil
+	return joined.Value(), nil
 }
 
 func (f *frame) evalCapture(x *syntax.Capture) (value.Value, error) {
@@ -161,7 +160,7 @@ func (f *frame) evalArray(x *syntax.Array) (value.Value, error) {
 			return v, err
 		}
 	}
-	return array.Value(), nil
+	return array.Value()
 }
 
 func (f *frame) evalObject(x *syntax.Object) (value.Value, error) {
@@ -179,5 +178,5 @@ func (f *frame) evalObject(x *syntax.Object) (value.Value, error) {
 			return v, err
 		}
 	}
-	return object.Value(), nil
+	return object.Value()
 }

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/cosmosshell/cosmosshell/internal/app"
+	"github.com/cosmosshell/cosmosshell/internal/worker"
 	"github.com/cosmosshell/cosmosshell/shell"
 )
 
@@ -18,7 +19,10 @@ const (
 	serveKeyVariable = "COSMOSDB_SHELL_SERVE_KEY"
 )
 
-func main() { os.Exit(shell.ExitCode(run(os.Args[1:]))) }
+func main() {
+	worker.Serve()
+	os.Exit(shell.ExitCode(run(os.Args[1:])))
+}
 
 // run has printed the error that it returns.
 func run(args []string) error {

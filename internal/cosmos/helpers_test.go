@@ -26,9 +26,11 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/nosql"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
+	"github.com/cosmosshell/cosmosshell/internal/worker"
 )
 
 func TestMain(m *testing.M) {
+	worker.Serve()
 	if os.Getenv(serveVariable) != "" {
 		log.Fatal(serve())
 	}

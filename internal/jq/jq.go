@@ -1,175 +1,133 @@
-// Package jq runs jq programs on raw JSON. Numbers keep their digits, and objects the order of their keys.
+// Package jq runs jq programs on raw JSON, in a worker process. Numbers keep their digits, and objects the order of their keys.
 package jq
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
-	"math"
-	"reflect"
-	"regexp"
-	"slices"
-	"unsafe"
-
-	"github.com/itchyny/gojq"
 
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
+	"github.com/cosmosshell/cosmosshell/internal/worker"
 )
 
-// Options are what a program can see besides its input. It never sees files.
-type Options struct {
-	Variables map[string]json.RawMessage // by name, without the $
-	Environ   func() []string
-	SortKeys  bool
-}
+const (
+	maxProgramBytes = 256 << 10
+	// A program may use this much memory, and decodedFactor times the size of its input.
+	spareMemory   = 512 << 20
+	decodedFactor = 32
+	// batchBytes is about how much input or output one message carries.
+	batchBytes = 32 << 10
+)
 
-// Program is a compiled jq program, for one goroutine.
+// ErrInvalid marks a program that does not compile.
+var ErrInvalid = errors.New("the jq program is not valid")
+
+// Program is a jq program, and what it sees besides its input and the environment. It never sees files.
 type Program struct {
-	code      *gojq.Code
-	variables []any
-	sortKeys  bool
-
-	// gojq's objects are maps, so the order of keys is kept beside them.
-	unchanged map[unsafe.Pointer]json.RawMessage
-	inInput   ranks
-	inProgram ranks
+	Text      string
+	Variables map[string]string // as JSON, by name without the $
+	SortKeys  bool
+	Slurp     bool // All inputs make one array.
 }
 
-// ranks numbers names from 1, in the order in which they were first seen.
-type ranks map[string]int
-
-func (r ranks) add(name string) {
-	if r[name] == 0 {
-		r[name] = len(r) + 1
-	}
+// Input is what a program runs on.
+type Input struct {
+	Values iter.Seq2[json.RawMessage, error]
+	// Wrap, if set, makes the values the rows of one input. After the last,
+	// it returns that input around a given array, which it calls "values".
+	Wrap func(values json.RawMessage) json.RawMessage
 }
 
-// maxProgramBytes keeps gojq, which compiles by recursion, within its stack.
-const maxProgramBytes = 256 << 10
+// Values returns the input of values that are at hand.
+func Values(values ...json.RawMessage) Input {
+	return Input{Values: func(yield func(json.RawMessage, error) bool) {
+		for _, value := range values {
+			if !yield(value, nil) {
+				return
+			}
+		}
+	}}
+}
 
-// Compile reads a program.
-func Compile(text string, options Options) (*Program, error) {
-	if len(text) > maxProgramBytes {
-		return nil, fmt.Errorf("it is longer than %d KiB; pass data with --argjson or through a pipe", maxProgramBytes>>10)
+// request starts a run.
+type request struct {
+	Program
+	Rows bool
+}
+
+// Each message from the worker begins with one of these. Outputs make up the rest.
+const (
+	wantsValues  = "values"  // The answer is some, or none at the end.
+	wantsWrapper = "wrapper" // The answer is the input without its rows.
+	wantsNothing = ""
+	invalid      = "invalid" // The rest is the reason.
+)
+
+var job = worker.Define("jq", serve)
+
+// Run gives emit each of the program's outputs. The errors of the input and of emit are returned as they are.
+func (p Program) Run(ctx context.Context, input Input, emit func(json.RawMessage) error) error {
+	if len(p.Text) > maxProgramBytes {
+		return fmt.Errorf("%w: it is longer than %d KiB; pass data with --argjson or through a pipe", ErrInvalid, maxProgramBytes>>10)
 	}
-	query, err := gojq.Parse(text)
+	start := rawjson.From(request{p, input.Wrap != nil})
+	session, err := job.Begin(ctx, spareMemory+decodedFactor*len(start))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	// gojq leaves this out, as it visits an object's members in the order of keys.
-	query.FuncDefs = slices.Insert(query.FuncDefs, 0, &gojq.FuncDef{Name: "keys_unsorted", Body: &gojq.Query{
-		Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: "keys"}},
-	}})
-	p := &Program{sortKeys: options.SortKeys, unchanged: map[unsafe.Pointer]json.RawMessage{}, inInput: ranks{}, inProgram: ranks{}}
-	for _, key := range regexp.MustCompile(`[{,]\s*(?:"([^"]*)"|\$?(\w+))`).FindAllStringSubmatch(text, -1) {
-		p.inProgram.add(key[1] + key[2])
+	defer session.Close()
+	next, stop := iter.Pull2(batches(input.Values))
+	defer stop()
+
+	answer := func(message worker.Message) (worker.Message, error) {
+		if message.Text(0) == invalid {
+			return nil, fmt.Errorf("%w: %s", ErrInvalid, message[1])
+		}
+		for _, output := range message[1:] {
+			if err := emit(output); err != nil {
+				return nil, err
+			}
+		}
+		switch message.Text(0) {
+		case wantsWrapper:
+			return worker.Message{input.Wrap([]byte("[]"))}, nil
+		case wantsValues:
+			batch, err, _ := next()
+			for _, value := range batch {
+				session.Memory += decodedFactor * len(value)
+			}
+			return batch, err
+		}
+		return nil, nil
 	}
-	var names []string
-	for name, raw := range options.Variables {
-		names, p.variables = append(names, "$"+name), append(p.variables, p.decode(raw))
+	last, err := session.Ask(ctx, worker.Message{start}, answer)
+	if err == nil {
+		_, err = answer(last)
 	}
-	p.code, err = gojq.Compile(query, gojq.WithVariables(names), gojq.WithEnvironLoader(options.Environ))
-	return p, err
+	if errors.Is(err, worker.ErrMemory) {
+		return fmt.Errorf("jq: the program needed more than %d MiB and was stopped; look for recursion that never ends, or a value that keeps growing", session.Memory>>20)
+	}
+	return err
 }
 
-// Run yields the program's outputs for one input, and then its error if it fails.
-func (p *Program) Run(ctx context.Context, input json.RawMessage) iter.Seq2[json.RawMessage, error] {
-	return func(yield func(json.RawMessage, error) bool) {
-		clear(p.unchanged)
-		outputs := p.code.RunWithContext(ctx, p.decode(input), p.variables...)
-		for output, more := outputs.Next(); more; output, more = outputs.Next() {
-			if err, failed := output.(error); failed {
-				if halt, halted := errors.AsType[*gojq.HaltError](err); !halted || halt.ExitCode() != 0 {
-					yield(nil, err)
+func batches(values iter.Seq2[json.RawMessage, error]) iter.Seq2[worker.Message, error] {
+	return func(yield func(worker.Message, error) bool) {
+		var batch worker.Message
+		size := 0
+		for value, err := range values {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if batch, size = append(batch, value), size+len(value); size >= batchBytes {
+				if !yield(batch, nil) {
+					return
 				}
-				return
-			}
-			if text, err := p.encode(ctx, nil, output, 0); !yield(text, err) || err != nil {
-				return
+				batch, size = nil, 0
 			}
 		}
+		yield(batch, nil)
 	}
-}
-
-func (p *Program) decode(raw json.RawMessage) any {
-	switch rawjson.KindOf(raw) {
-	case rawjson.Bool:
-		return string(raw) == "true"
-	case rawjson.Number:
-		return json.Number(raw)
-	case rawjson.String:
-		return rawjson.Text(raw)
-	case rawjson.Array:
-		array := []any{}
-		for element := range rawjson.Elements(raw) {
-			array = append(array, p.decode(element))
-		}
-		return array
-	case rawjson.Obj:
-		object := map[string]any{}
-		for name, member := range rawjson.Members(raw) {
-			p.inInput.add(name)
-			object[name] = p.decode(member)
-		}
-		p.unchanged[reflect.ValueOf(object).UnsafePointer()] = raw // gojq copies an object to change it.
-		return object
-	}
-	return nil
-}
-
-// encode heeds ctx, as an output whose parts are shared can be far larger as text than in memory.
-func (p *Program) encode(ctx context.Context, text []byte, output any, depth int) (_ []byte, err error) {
-	if depth > rawjson.MaxDepth {
-		return nil, fmt.Errorf("an output is not usable: %w", rawjson.ErrTooDeep)
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	switch output := output.(type) {
-	case []any:
-		text = append(text, '[')
-		for i, element := range output {
-			if i > 0 {
-				text = append(text, ',')
-			}
-			if text, err = p.encode(ctx, text, element, depth+1); err != nil {
-				return nil, err
-			}
-		}
-		return append(text, ']'), nil
-	case map[string]any:
-		if raw := p.unchanged[reflect.ValueOf(output).UnsafePointer()]; raw != nil && !p.sortKeys {
-			return append(text, raw...), nil
-		}
-		text = append(text, '{')
-		for i, name := range p.ordered(output) {
-			if i > 0 {
-				text = append(text, ',')
-			}
-			if text, err = p.encode(ctx, append(rawjson.AppendQuote(text, name), ':'), output[name], depth+1); err != nil {
-				return nil, err
-			}
-		}
-		return append(text, '}'), nil
-	}
-	scalar, err := gojq.Marshal(output)
-	return append(text, scalar...), err
-}
-
-// ordered returns the keys of a new object as the program wrote them or, if it did not, as the input had them.
-func (p *Program) ordered(object map[string]any) []string {
-	names := slices.Sorted(maps.Keys(object))
-	if p.sortKeys {
-		return names
-	}
-	rank := p.inProgram
-	if slices.ContainsFunc(names, func(name string) bool { return rank[name] == 0 }) {
-		rank = p.inInput
-	}
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(cmp.Or(rank[a], math.MaxInt), cmp.Or(rank[b], math.MaxInt)) })
-	return names
 }

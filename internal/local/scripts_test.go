@@ -61,6 +61,8 @@ func TestStoredProcedures(t *testing.T) {
 		equal(t, string(c.run(body, "[2,1]").want(200).body), want)
 	}
 	c.run(`function ( {`, "").want(400, "does not compile")
+	c.run("function () {\n  1 +* 2 }", "").want(400, "s:2:6")
+	c.run("function f() {}\nfunction g() { 1 +* 2 }", "").want(400, "s:2:19")
 	c.run(`42`, "").want(400, "not a function")
 	c.do("POST", coll+"/sprocs/none", "", key("p")...).want(404)
 }
@@ -92,14 +94,11 @@ func TestAFailedScriptChangesNothing(t *testing.T) {
 	_, c := memory(t, local.Options{})
 	const write = `__.createDocument(__.getSelfLink(), {id: "a", pk: "p"});`
 	for ending, cause := range map[string]string{
-		"\n" + `throw new Error(400, "no")`:      "on line 2: Error: no",
-		`new Array(9000).join("x".repeat(9000))`: "at most",
-		write:                                    "already exists",
-		`Promise.reject("unheard")`:              "unheard",
-		`(function f() { f() })()`:               "nested more than",
-		`"x".repeat(2e7)`:                        "at most",
-		`new Float64Array(2e7)`:                  "at most",
-		`new Array(2e7).fill(0)`:                 "at most",
+		"\n" + `throw new Error(400, "no")`: "on line 2: Error: no",
+		write:                               "already exists",
+		`Promise.reject("unheard")`:         "unheard",
+		`(function f() { f() })()`:          "nested more than",
+		`new Float64Array(2e8)`:             "more than 256 MB",
 		`try { getContext().abort(new Error("stop")) } catch {}`: "stop",
 	} {
 		c.run("function () {"+write+ending+"}", "").want(400, cause)

@@ -10,7 +10,11 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/cosmos"
 	"github.com/cosmosshell/cosmosshell/internal/local"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
+	"github.com/cosmosshell/cosmosshell/internal/worker"
 )
+
+// A test binary is its own worker for scripts.
+func init() { worker.Serve() }
 
 // Open returns the production client on an empty account in memory.
 func Open(t testing.TB) *cosmos.Client {

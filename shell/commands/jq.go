@@ -1,14 +1,13 @@
 package commands
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"slices"
 	"strings"
 
@@ -55,26 +54,26 @@ var jqLongFlags = map[string]string{
 // jqCall is a command line as jq itself reads it.
 type jqCall struct {
 	flags     string // by their letters
-	variables map[string]json.RawMessage
+	variables map[string]string
 	operands  []string
 }
 
 func (j *jqCall) has(flag string) bool { return strings.Contains(j.flags, flag) }
 
 func readJqCall(args []string) (*jqCall, error) {
-	call := &jqCall{variables: map[string]json.RawMessage{}}
+	call := &jqCall{variables: map[string]string{}}
 	for ; len(args) > 0; args = args[1:] {
 		switch arg := args[0]; {
 		case (arg == "--arg" || arg == "--argjson") && len(args) < 3:
 			return nil, shell.Usagef("%s needs a name and a value", arg)
 		case arg == "--arg":
-			call.variables[args[1]], args = rawjson.Quote(args[2]), args[2:]
+			call.variables[args[1]], args = string(rawjson.Quote(args[2])), args[2:]
 		case arg == "--argjson":
 			raw, err := rawjson.Compact([]byte(args[2]))
 			if err != nil {
 				return nil, shell.Usagef("--argjson %s is not valid JSON: %w", args[1], err)
 			}
-			call.variables[args[1]], args = raw, args[2:]
+			call.variables[args[1]], args = string(raw), args[2:]
 		case jqLongFlags[arg] != "":
 			call.flags += jqLongFlags[arg]
 		case !strings.HasPrefix(arg, "-") || strings.ContainsAny(arg, " .("):
@@ -96,129 +95,160 @@ func runJq(ctx context.Context, c *shell.Call) (result.Result, error) {
 	if err != nil {
 		return result.Result{}, err
 	}
-	program, err := jq.Compile(call.operands[0], jq.Options{Variables: call.variables, Environ: os.Environ, SortKeys: call.has("S")})
-	if err != nil {
-		return result.Result{}, shell.Usagef("the jq program is not valid: %w", err)
-	}
 	if c.Input.IsEndless() && len(call.operands) == 1 && !strings.ContainsAny(call.flags, "sne") {
-		rows := c.Input.Rows.Through(func(list json.RawMessage) ([]json.RawMessage, error) { return jqOutputs(ctx, program, list) })
-		rows.Encode = call.encode
-		return result.Result{Rows: rows}, nil
+		return call.follow(ctx, c.Input.Rows)
 	}
-	inputs, err := call.inputs(c)
+	input, err := call.input(c)
 	if err != nil {
 		return result.Result{}, err
 	}
-	outputs, err := jqOutputs(ctx, program, inputs...)
-	if err != nil {
+	outputs := jqOutputs{call: call}
+	if err := call.run(ctx, input, outputs.add); err != nil {
 		return result.Result{}, err
 	}
-	if last := len(outputs) - 1; call.has("e") && (last < 0 || slices.Contains([]string{"false", "null"}, string(outputs[last]))) {
+	if call.has("e") && slices.Contains([]string{"", "false", "null"}, string(outputs.last)) {
 		return result.Result{}, errors.New("jq -e: the last output is false, null or missing")
 	}
-	return call.result(outputs), nil
+	return outputs.result()
 }
 
-func jqOutputs(ctx context.Context, program *jq.Program, inputs ...json.RawMessage) (outputs []json.RawMessage, _ error) {
-	ctx, release := jq.Bound(ctx, inputs)
-	defer release()
-	size := 0
-	for _, input := range inputs {
-		for output, err := range program.Run(ctx, input) {
-			if size += len(output); err == nil {
-				err = value.CheckSize(size)
+func (j *jqCall) run(ctx context.Context, input jq.Input, emit func(json.RawMessage) error) error {
+	err := jq.Program{Text: j.operands[0], Variables: j.variables, SortKeys: j.has("S"), Slurp: j.has("s")}.Run(ctx, input, emit)
+	if errors.Is(err, jq.ErrInvalid) {
+		return shell.Usage(err)
+	}
+	return err
+}
+
+// follow runs the program on each row of a stream that never ends.
+func (j *jqCall) follow(ctx context.Context, endless *result.Rows) (result.Result, error) {
+	if err := j.run(ctx, jq.Values(), nil); err != nil { // A program that is not valid fails before the first row.
+		return result.Result{}, err
+	}
+	rows := endless.Through(func(list json.RawMessage) (outputs []json.RawMessage, err error) {
+		const overhead = 32 // of holding an output, however short
+		size := 0
+		err = j.run(ctx, jq.Values(list), func(output json.RawMessage) error {
+			if outputs, size = append(outputs, output), size+len(output)+overhead; size > result.MaxBytes {
+				return result.ErrTooLarge
+			}
+			return nil
+		})
+		return outputs, err
+	})
+	rows.Encode = func(w io.Writer, outputs iter.Seq2[json.RawMessage, error]) error {
+		for output, err := range outputs {
+			if err == nil {
+				err = j.print(w, output)
 			}
 			if err != nil {
-				return nil, fmt.Errorf("jq: %w", cmp.Or(context.Cause(ctx), err))
+				return err
 			}
-			outputs = append(outputs, output)
 		}
+		return nil
 	}
-	return outputs, nil
+	return result.Result{Rows: rows}, nil
 }
 
-func (j *jqCall) inputs(c *shell.Call) (inputs []json.RawMessage, err error) {
+func (j *jqCall) input(c *shell.Call) (jq.Input, error) {
 	switch paths := j.operands[1:]; {
 	case j.has("n"):
-		return []json.RawMessage{[]byte("null")}, nil
+		j.flags = strings.ReplaceAll(j.flags, "s", "")
+		return jq.Values([]byte("null")), nil
 	case len(paths) > 0:
-		for _, path := range paths {
-			text, err := files.ReadText(c.Files(), path)
-			if err != nil {
-				return nil, err
-			}
-			if inputs, err = appendJSONValues(inputs, path, string(text)); err != nil {
-				return nil, err
-			}
-		}
+		return jq.Input{Values: valuesInFiles(c.Files(), paths)}, nil
 	case c.Input.Text != nil:
-		inputs, err = appendJSONValues(nil, "the piped text", *c.Input.Text)
-	default:
-		inputs = make([]json.RawMessage, 1)
-		inputs[0], err = pipedJSON(c)
+		return jq.Input{Values: func(yield func(json.RawMessage, error) bool) {
+			yieldValues(yield, "the piped text", strings.NewReader(*c.Input.Text))
+		}}, nil
+	case c.Input.Rows != nil && !c.Input.IsEndless():
+		return jq.Input{Values: c.Input.Rows.All, Wrap: c.Input.Rows.Wrap}, nil
 	}
-	if j.has("s") {
-		inputs = []json.RawMessage{rawjson.Join(inputs)}
-	}
-	return inputs, err
+	piped, err := pipedJSON(c)
+	return jq.Values(piped), err
 }
 
-// appendJSONValues reads any number of values, as in JSON Lines.
-func appendJSONValues(values []json.RawMessage, name, text string) ([]json.RawMessage, error) {
-	for decoder := jsontext.NewDecoder(strings.NewReader(text)); ; {
+func valuesInFiles(scope files.Scope, paths []string) iter.Seq2[json.RawMessage, error] {
+	return func(yield func(json.RawMessage, error) bool) {
+		for _, path := range paths {
+			text, err := files.ReadText(scope, path)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if !yieldValues(yield, path, bytes.NewBuffer(text)) {
+				return
+			}
+		}
+	}
+}
+
+// yieldValues reads any number of values, as in JSON Lines, and reports whether more are wanted.
+func yieldValues(yield func(json.RawMessage, error) bool, name string, text io.Reader) bool {
+	for decoder := jsontext.NewDecoder(text); ; {
 		raw, err := decoder.ReadValue()
 		if errors.Is(err, io.EOF) {
-			return values, nil
+			return true
 		}
 		var compact json.RawMessage
 		if err == nil {
 			compact, err = rawjson.Compact(raw)
 		}
 		if err != nil {
-			return nil, shell.Usagef("%s is not valid JSON: %w", name, rawjson.NameDepth(err))
+			yield(nil, shell.Usagef("%s is not valid JSON: %w", name, rawjson.NameDepth(err)))
+			return false
 		}
-		values = append(values, compact)
-	}
-}
-
-func (j *jqCall) result(outputs []json.RawMessage) result.Result {
-	switch {
-	case len(outputs) == 0:
-		return result.Result{}
-	case len(outputs) == 1 && !j.has("c") && !j.isRaw(outputs[0]):
-		return result.Result{JSON: outputs[0], View: func(canvas result.Canvas) { canvas.JSON(outputs[0]) }}
-	}
-	lines := make([]string, len(outputs))
-	for i, output := range outputs {
-		lines[i] = j.text(output)
-	}
-	return result.OfText(strings.Join(lines, "\n"))
-}
-
-func (j *jqCall) encode(w io.Writer, outputs iter.Seq2[json.RawMessage, error]) error {
-	for output, err := range outputs {
-		if err == nil {
-			_, err = io.WriteString(w, j.text(output)+"\n")
-		}
-		if err != nil {
-			return err
+		if !yield(compact, nil) {
+			return false
 		}
 	}
-	return nil
 }
 
 func (j *jqCall) isRaw(output json.RawMessage) bool {
 	return j.has("r") && rawjson.KindOf(output) == rawjson.String
 }
 
-// text returns an output as jq prints it.
-func (j *jqCall) text(output json.RawMessage) string {
+// print writes an output as jq does.
+func (j *jqCall) print(w io.Writer, output json.RawMessage) (err error) {
 	switch {
 	case j.isRaw(output):
-		return rawjson.Text(output)
+		_, err = fmt.Fprintln(w, rawjson.Text(output))
 	case j.has("c"):
-		return string(output)
+		_, err = fmt.Fprintf(w, "%s\n", output)
+	default:
+		err = render.Write(w, result.Result{JSON: output}, render.Options{Format: render.JSON})
 	}
-	indented, _ := render.Text(result.Result{JSON: output}, render.Options{Format: render.JSON}) // Only rows can fail.
-	return indented
+	return err
+}
+
+// jqOutputs makes a result of outputs. It holds the last one back, as one alone can be a value.
+type jqOutputs struct {
+	call *jqCall
+	text result.Builder
+	last json.RawMessage
+}
+
+func (o *jqOutputs) add(output json.RawMessage) error {
+	if o.last != nil {
+		if err := o.call.print(&o.text, o.last); err != nil {
+			return err
+		}
+	}
+	if o.last = output; len(output) > result.MaxBytes {
+		return result.ErrTooLarge
+	}
+	return nil
+}
+
+func (o *jqOutputs) result() (result.Result, error) {
+	switch {
+	case o.last == nil:
+		return result.Result{}, nil
+	case o.text.Len() == 0 && !o.call.has("c") && !o.call.isRaw(o.last):
+		return result.Result{JSON: o.last, View: func(canvas result.Canvas) { canvas.JSON(o.last) }}, nil
+	}
+	if err := o.call.print(&o.text, o.last); err != nil {
+		return result.Result{}, err
+	}
+	return value.OfBytes(bytes.TrimSuffix(o.text.Bytes(), []byte("\n"))).Result(), nil
 }

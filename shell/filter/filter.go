@@ -70,7 +70,7 @@ func (f Filter) each(ctx context.Context, elements value.Value) (value.Value, er
 			return value.Value{}, err
 		}
 	}
-	return array.Value(), nil
+	return array.Value()
 }
 
 func pipe(left, right Filter) Filter {
@@ -153,7 +153,7 @@ func array(elements []Filter) Filter {
 				return value.Value{}, err
 			}
 		}
-		return built.Value(), nil
+		return built.Value()
 	}}
 }
 
@@ -169,6 +169,6 @@ func object(names []string, members []Filter) Filter {
 				return v, err
 			}
 		}
-		return built.Value(), nil
+		return built.Value()
 	}}
 }

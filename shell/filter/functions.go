@@ -2,13 +2,18 @@ package filter
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
+	"github.com/cosmosshell/cosmosshell/shell/result"
 	"github.com/cosmosshell/cosmosshell/shell/value"
 )
+
+// maxSorted bounds the memory of sort_by, which is many times the size of a short element.
+const maxSorted = 10_000_000
 
 const functionNames = "length, keys, type, contains(x), map(f), select(f) and sort_by(f)"
 
@@ -34,9 +39,7 @@ func length(input value.Value) (value.Value, error) {
 	case value.Object:
 		count = len(input.Keys())
 	case value.Array:
-		for range rawjson.Elements(input.JSON()) {
-			count++
-		}
+		count = input.Len()
 	default:
 		return input, errorf("%s has no length; length is for arrays, objects and text", input.Describe())
 	}
@@ -56,8 +59,12 @@ func contains(ctx context.Context, argument Filter, input value.Value) (value.Va
 	wanted, err := argument.Apply(ctx, input)
 	switch {
 	case input.Kind() == value.Array:
-		equal := func(element value.Value) bool { return value.Equal(element, wanted) }
-		return value.OfBool(slices.ContainsFunc(slices.Collect(input.Elements()), equal)), err
+		for element := range input.Elements() {
+			if value.Equal(element, wanted) {
+				return value.OfBool(true), err
+			}
+		}
+		return value.OfBool(false), err
 	case input.Kind() == value.Text && wanted.Kind() == value.Text:
 		return value.OfBool(strings.Contains(input.String(), wanted.String())), err
 	case input.Kind() == value.Object && wanted.Kind() == value.Object:
@@ -88,19 +95,27 @@ func selectEach(ctx context.Context, test Filter, input value.Value) (value.Valu
 			return input, err
 		}
 	}
-	return kept.Value(), nil
+	return kept.Value()
 }
 
 func sortBy(ctx context.Context, keyOf Filter, input value.Value) (value.Value, error) {
 	if input.Kind() != value.Array {
 		return input, mismatch("sort_by", value.Array, input)
 	}
-	elements := slices.Collect(input.Elements())
-	sortKeys := make([]value.Value, len(elements))
+	count := input.Len()
+	if count > maxSorted {
+		return input, fmt.Errorf("sort_by takes at most %d elements; select some first, or use ORDER BY in the query", maxSorted)
+	}
+	elements := slices.AppendSeq(make([]value.Value, 0, count), input.Elements())
+	sortKeys := make([]value.Value, count)
+	size := 0
 	for i, element := range elements {
 		var err error
 		if sortKeys[i], err = keyOf.Apply(ctx, element); err != nil {
 			return input, err
+		}
+		if size += len(sortKeys[i].String()); size > result.MaxBytes {
+			return input, result.ErrTooLarge
 		}
 	}
 	var sorted value.ArrayBuilder
@@ -109,5 +124,5 @@ func sortBy(ctx context.Context, keyOf Filter, input value.Value) (value.Value, 
 			return input, err
 		}
 	}
-	return sorted.Value(), nil
+	return sorted.Value()
 }

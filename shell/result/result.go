@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 )
-
-// MaxCollectBytes caps a stream that is held in memory, as a variable or by filter.
-const MaxCollectBytes = 1 << 30
 
 // Result is a command's output. At most one of JSON, Text and Rows is set,
 // and the zero value is no output.
@@ -88,18 +86,23 @@ func (r Result) Collect() (Result, error) {
 	if r.IsEndless() {
 		return Result{}, errors.New("these rows never end, so they cannot be gathered; give watch a --max, or pipe it straight into filter or jq")
 	}
-	var values []json.RawMessage
-	size := 0
+	var list Builder
+	before := slices.Concat([]byte(`{"type":`), rawjson.Quote(r.Rows.Type), []byte(`,"values":[`))
+	_ = list.Add(before) // It is short.
+	separator, comma := []byte(nil), []byte(",")
 	for row, err := range r.Rows.All {
+		if err == nil {
+			err = list.Add(separator, row)
+		}
 		if err != nil {
 			return Result{}, err
 		}
-		if size += len(row); size > MaxCollectBytes {
-			return Result{}, fmt.Errorf("the result is over %d MiB, too large to hold in memory; narrow it, or export it to a file", MaxCollectBytes>>20)
-		}
-		values = append(values, row)
+		separator = comma
 	}
-	return Result{JSON: r.Rows.Wrap(rawjson.Join(values))}, nil
+	if err := list.Add(r.Rows.Wrap([]byte("[]"))[len(before):]); err != nil {
+		return Result{}, err
+	}
+	return Result{JSON: list.Bytes()}, nil
 }
 
 // Wrap returns the JSON form of the stream around the array of its rows. Call it after All.

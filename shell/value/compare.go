@@ -2,6 +2,7 @@ package value
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -10,11 +11,23 @@ import (
 func Equal(x, y Value) bool {
 	switch {
 	case x.Kind() == Array && y.Kind() == Array:
-		return slices.EqualFunc(slices.Collect(x.Elements()), slices.Collect(y.Elements()), Equal)
+		return equalElements(x, y)
 	case x.Kind() == Object && y.Kind() == Object:
 		return len(x.Keys()) == len(y.Keys()) && x.Includes(y)
 	}
 	return Compare(x, y) == 0
+}
+
+func equalElements(x, y Value) bool {
+	next, stop := iter.Pull(y.Elements())
+	defer stop()
+	for element := range x.Elements() {
+		if other, more := next(); !more || !Equal(element, other) {
+			return false
+		}
+	}
+	_, more := next()
+	return !more
 }
 
 // Includes reports whether an object has every property of another, with an equal value.

@@ -3,7 +3,6 @@ package value
 import (
 	"iter"
 	"maps"
-	"slices"
 
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 )
@@ -11,6 +10,9 @@ import (
 // largeJSON is the size from which a value remembers its parts, so that a loop
 // over $list.values[$i] does not scan the text each time round.
 const largeJSON = 4 << 10
+
+// maxRemembered bounds that memory, as a remembered element can be 16 times the size of its text.
+const maxRemembered = 1 << 22
 
 func nested(kind Kind, text string) Value {
 	v := Value{form: &forms[kind], text: text}
@@ -31,6 +33,14 @@ func (v Value) Elements() iter.Seq[Value] {
 			}
 		}
 	}
+}
+
+// Len returns the number of elements in an array.
+func (v Value) Len() (count int) {
+	for range rawjson.Elements(v.JSON()) {
+		count++
+	}
+	return count
 }
 
 // Members yields the properties of an object in order.
@@ -68,17 +78,22 @@ func (v Value) Get(name string) (member Value, found bool) {
 // At returns the element of an array at an index that is an [Int].
 func (v Value) At(index Value) (element Value, found bool) {
 	i := index.int()
-	if !v.isLarge() {
-		for element := range v.Elements() {
+	if !v.isLarge() || i >= maxRemembered {
+		for element := range rawjson.Elements(v.JSON()) {
 			if i == 0 {
-				return element, true
+				return OfJSON(element), true
 			}
 			i--
 		}
 		return Value{}, false
 	}
 	if v.form.elements == nil {
-		v.form.elements = slices.Collect(v.Elements())
+		v.form.elements = make([]Value, 0, min(v.Len(), maxRemembered))
+		for element := range v.Elements() {
+			if v.form.elements = append(v.form.elements, element); len(v.form.elements) == maxRemembered {
+				break
+			}
+		}
 	}
 	if i < 0 || i >= int64(len(v.form.elements)) {
 		return Value{}, false
@@ -96,51 +111,3 @@ func (v Value) List() Value {
 	}
 	return v
 }
-
-// ArrayBuilder makes an array. Its zero value is empty.
-type ArrayBuilder struct{ text []byte }
-
-// Add appends an element.
-func (b *ArrayBuilder) Add(element Value) error {
-	raw := element.JSON()
-	if err := CheckSize(len(b.text) + len(raw)); err != nil {
-		return err
-	}
-	b.text = append(append(b.text, ','), raw...)
-	return nil
-}
-
-// Value returns the array, and ends the use of b.
-func (b *ArrayBuilder) Value() Value {
-	if b.text == nil {
-		return nested(Array, "[]")
-	}
-	b.text[0] = '['
-	return OfJSON(append(b.text, ']'))
-}
-
-// ObjectBuilder makes an object. Its zero value is empty.
-type ObjectBuilder struct {
-	members rawjson.Object
-	places  map[string]int // in members
-	size    int
-}
-
-// Set adds a property, or replaces an earlier one of that name.
-func (b *ObjectBuilder) Set(name string, member Value) error {
-	raw := member.JSON()
-	if i, known := b.places[name]; known {
-		b.members[i].Value = raw
-	} else {
-		if b.places == nil {
-			b.places = map[string]int{}
-		}
-		b.places[name] = len(b.members)
-		b.members = append(b.members, rawjson.Member{Name: name, Value: raw})
-	}
-	b.size += len(name) + len(raw)
-	return CheckSize(b.size)
-}
-
-// Value returns the object.
-func (b *ObjectBuilder) Value() Value { return OfJSON(b.members.Bytes()) }

@@ -3,7 +3,6 @@ package value
 
 import (
 	"encoding/json"
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -76,6 +75,13 @@ func OfFloat(f float64) Value { return Value{form: &forms[Float], bits: math.Flo
 // OfText returns text.
 func OfText(text string) Value { return Value{form: &forms[Text], text: text} }
 
+// OfBytes returns text that is read from bytes which must not change afterwards.
+func OfBytes(text []byte) Value { return OfText(stringOf(text)) }
+
+func stringOf(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
+
+func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
 // OfNumber returns the number that valid JSON digits spell.
 func OfNumber(digits string) (v Value) {
 	if n, err := parseInt(digits); err == nil {
@@ -99,7 +105,7 @@ func parseInt(digits string) (int64, error) {
 
 // OfJSON returns the value of valid JSON, which must not change afterwards. No JSON at all is null.
 func OfJSON(raw json.RawMessage) Value {
-	text := strings.TrimSpace(unsafe.String(unsafe.SliceData(raw), len(raw)))
+	text := strings.TrimSpace(stringOf(raw))
 	switch rawjson.KindOf(raw) {
 	case rawjson.Bool:
 		return OfBool(text == "true")
@@ -198,7 +204,7 @@ func (v Value) JSON() json.RawMessage {
 	if v.Kind() == Float && v.text == "" && !strings.ContainsAny(text, ".e") {
 		text += ".0" // So that it is a float when it is read back.
 	}
-	return unsafe.Slice(unsafe.StringData(text), len(text))
+	return bytesOf(text)
 }
 
 // Parsed returns the value that text spells as JSON. Other text, and any other value, is returned as it is.
@@ -206,7 +212,7 @@ func (v Value) Parsed() (_ Value, err error) {
 	if v.Kind() != Text {
 		return v, nil
 	}
-	raw, err := rawjson.Compact([]byte(v.text))
+	raw, err := rawjson.Compact(bytesOf(v.text))
 	if err != nil {
 		return v, err
 	}
@@ -216,12 +222,4 @@ func (v Value) Parsed() (_ Value, err error) {
 // Describe names v's type for an error message. It leaves the content out, as that can be a secret.
 func (v Value) Describe() string {
 	return [...]string{"null", "a boolean", "a number", "a number", "text", "an array", "an object"}[v.Kind()]
-}
-
-// CheckSize refuses a value of this many bytes if it is too large to build.
-func CheckSize(size int) error {
-	if size > result.MaxCollectBytes {
-		return fmt.Errorf("the value would be over %d MiB; work on less at a time", result.MaxCollectBytes>>20)
-	}
-	return nil
 }

@@ -62,7 +62,9 @@ func (x *exchange) readItems() error {
 
 func (x *exchange) queryItems() error {
 	return x.indexed(func(s *items.Session, picker index.Picker) error {
-		q, err := query.Compile(x.body, s.Container, script.Functions(s.Tx, s.Container, x.settings.ScriptTime))
+		functions, release := script.Functions(s.Tx, s.Container, x.settings.ScriptTime)
+		defer release()
+		q, err := query.Compile(x.body, s.Container, functions)
 		switch {
 		case err != nil:
 		case x.asks(wire.HeaderPlanRequest):

@@ -177,7 +177,7 @@ func (x *exchange) deleteResource(kind *catalog.Kind) error {
 func (x *exchange) definition(kind *catalog.Kind) (rawjson.Object, error) {
 	definition, err := catalog.ParseDefinition(x.body)
 	if err == nil && kind != catalog.Databases && kind != catalog.Containers {
-		err = script.Check(kind, definition)
+		err = script.Check(x.request.Context(), kind, definition)
 	}
 	return definition, err
 }

@@ -1,22 +1,28 @@
 package script
 
 import (
+	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cosmosshell/cosmosshell/internal/local/catalog"
 	"github.com/cosmosshell/cosmosshell/internal/local/fault"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 )
 
+const compileTime = 5 * time.Second
+
 // Check refuses the definition of a stored procedure, trigger or function that could never run.
-func Check(kind *catalog.Kind, definition rawjson.Object) error {
+func Check(ctx context.Context, kind *catalog.Kind, definition rawjson.Object) error {
 	name, source := rawjson.Text(definition.Get("id")), definition.Get("body")
 	if rawjson.KindOf(source) != rawjson.String || strings.TrimSpace(rawjson.Text(source)) == "" {
 		return fault.BadRequest(`%s %q has no code; give it a JavaScript function as its "body"`, kind.Noun, name)
 	}
-	if _, err := compile(name, rawjson.Text(source)); err != nil {
-		return fault.BadRequest("%s %q does not compile: %v", kind.Noun, name, err)
+	engine := engine{timeLimit: compileTime}
+	defer engine.close()
+	if _, err := engine.ask(ctx, kind, name, nil, compileScript, rawjson.Text(source)); err != nil {
+		return err
 	}
 	if kind != catalog.Triggers {
 		return nil

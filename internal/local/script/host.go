@@ -13,17 +13,21 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/local/query"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
+	"github.com/cosmosshell/cosmosshell/internal/worker"
 )
 
 const (
 	maxLogBytes = 4096
-	verbQuery   = "Query"
+
+	// What a script can ask, besides the operations on an item.
+	verbQuery = "Query"
+	verbLog   = "Log"
+	verbAbort = "Abort"
 )
 
 // host is the account as api.js reaches it.
 type host struct {
 	*Scope
-	*machine
 	started time.Time
 }
 
@@ -42,28 +46,40 @@ type reply struct {
 	Message      string          `json:"message,omitempty"`
 }
 
-// call does one operation, and returns a reply as JSON. Near the end of the script's
-// time it returns "", which tells the script to wrap up while it can still commit.
-func (h *host) call(verb, link, body, options string) (text string) {
-	if time.Since(h.started) > h.TimeLimit*3/4 {
-		return ""
+// answer does what a script asks. An error ends the script in a way that it cannot catch.
+func (h *host) answer(request worker.Message) (worker.Message, error) {
+	switch verb := request.Text(0); verb {
+	case verbLog:
+		h.Log = append(h.Log, request[1][:min(len(request[1]), maxLogBytes-len(h.Log))]...)
+		return nil, nil
+	case verbAbort:
+		return nil, fault.BadRequest("the script aborted: %s", request[1])
+	default:
+		text, err := h.call(wire.Verb(verb), request.Text(1), request[2], request[3])
+		return worker.Message{text}, err
 	}
-	_ = h.enter(func() { // A stopped script is interrupted before it sees the reply.
-		answer, err := h.operate(wire.Verb(verb), link, []byte(body), options)
-		if err != nil {
-			refusal := fault.From(err)
-			if answer = (reply{Status: refusal.Status, Message: refusal.Message}); refusal.Status == http.StatusForbidden {
-				h.stopLocked(refusal)
-			}
-		}
-		text = string(rawjson.From(answer))
-	})
-	return text
 }
 
-func (h *host) operate(verb wire.Verb, link string, body []byte, optionsJSON string) (reply, error) {
+// call does one operation, and returns a reply as JSON. Near the end of the script's
+// time it returns nothing, which tells the script to wrap up while it can still commit.
+func (h *host) call(verb wire.Verb, link string, body, options []byte) (json.RawMessage, error) {
+	if time.Since(h.started) > h.TimeLimit*3/4 {
+		return nil, nil
+	}
+	answer, err := h.operate(verb, link, body, options)
+	if err != nil {
+		refusal := fault.From(err)
+		if refusal.Status == http.StatusForbidden {
+			return nil, refusal
+		}
+		answer = reply{Status: refusal.Status, Message: refusal.Message}
+	}
+	return rawjson.From(answer), nil
+}
+
+func (h *host) operate(verb wire.Verb, link string, body, optionsJSON []byte) (reply, error) {
 	var options callOptions
-	if json.Unmarshal([]byte(optionsJSON), &options) != nil {
+	if json.Unmarshal(optionsJSON, &options) != nil {
 		return reply{}, fault.BadRequest("the options are not valid; etag and continuation are strings, and pageSize a whole number")
 	}
 	c := h.Session.Container
@@ -84,7 +100,9 @@ func (h *host) operate(verb wire.Verb, link string, body []byte, optionsJSON str
 
 func (h *host) query(body []byte, options callOptions) (reply, error) {
 	s := h.Session
-	q, err := query.Compile(body, s.Container, Functions(s.Tx, s.Container, h.TimeLimit))
+	functions, release := Functions(s.Tx, s.Container, h.TimeLimit)
+	defer release()
+	q, err := query.Compile(body, s.Container, functions)
 	if err != nil {
 		return reply{}, err
 	}
@@ -95,13 +113,4 @@ func (h *host) query(body []byte, options callOptions) (reply, error) {
 	span := wire.Span{Min: h.EPK, Max: wire.After(h.EPK)}
 	outcome, err := q.Page(s, query.Request{Span: span, Continuation: options.Continuation, MaxItems: math.MaxInt}, &rows)
 	return reply{Body: append(rows.JSON, ']'), Continuation: outcome.Continuation}, err
-}
-
-func (h *host) log(text string) {
-	_ = h.enter(func() { h.Log = append(h.Log, text[:min(len(text), maxLogBytes-len(h.Log))]...) })
-}
-
-// abort ends the script in a way that it cannot catch.
-func (h *host) abort(message string) {
-	_ = h.stop(fault.BadRequest("the script aborted: %s", message))
 }

@@ -1,82 +1,95 @@
-// Package script runs stored procedures, triggers and user-defined functions.
-//
-// A script sees ECMAScript and Cosmos DB's server-side API, and nothing of the machine.
 package script
 
 import (
-	"context"
 	_ "embed"
 	"errors"
 	"fmt"
-	"net/http"
+	"slices"
+	"strconv"
 	"sync"
-	"time"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/parser"
 
-	"github.com/cosmosshell/cosmosshell/internal/heap"
-	"github.com/cosmosshell/cosmosshell/internal/local/fault"
+	"github.com/cosmosshell/cosmosshell/internal/local/catalog"
+	"github.com/cosmosshell/cosmosshell/internal/worker"
 )
 
-const (
-	maxHeapGrowth = 256 << 20
-	maxCallDepth  = 2000
-	// watchInterval is how often a running script's time and memory are checked.
-	watchInterval = 5 * time.Millisecond
-)
+// This file is the side that runs in the worker process.
 
-//go:embed limits.js
-var limitsSource string
+const maxCallDepth = 2000
 
-var limits = sync.OnceValue(func() *goja.Program { return goja.MustCompile("limits.js", limitsSource, true) })
+//go:embed api.js
+var apiSource string
 
-// machine is one JavaScript runtime.
-type machine struct {
-	*goja.Runtime
-	timeLimit time.Duration
-	// watch and growth outlast a call, because a function can hoard a little in each of many short ones.
-	watch  *time.Ticker
-	growth heap.Growth
+var api = sync.OnceValue(func() *goja.Program { return goja.MustCompile("api.js", apiSource+";start", true) })
 
-	// mu is held while the script calls into the account. Once stopped is set it can do so no more.
-	mu      sync.Mutex
-	stopped error
+// wrapFunction makes a function take and give JSON, with "" for a result that is undefined.
+const wrapFunction = `((parse, stringify) => f => (...args) => stringify(f(...args.map(a => parse(a)))) ?? "")(JSON.parse, JSON.stringify)`
+
+// serve answers [engine.ask]: with a script's result, or with what went wrong and its substatus.
+func serve(parent func(worker.Message) worker.Message) worker.Handler {
+	functions := loadedFunctions{}
+	return func(request worker.Message) (worker.Message, error) {
+		task, name, source := request.Text(0), request.Text(1), request.Text(2)
+		var result string
+		var err error
+		switch task {
+		case compileScript:
+			if _, err := compile(name, source); err != nil {
+				return worker.Texts("does not compile: "+err.Error(), "0"), nil
+			}
+		case runScript:
+			result, err = newMachine().execute(name, source, request.Text(3), parent)
+		case callFunction:
+			result, err = functions.call(name, source, request[3:])
+		}
+		if err != nil {
+			text, substatus := thrown(name, err)
+			return worker.Texts(text, strconv.FormatInt(substatus, 10)), nil
+		}
+		return worker.Texts(result), nil
+	}
 }
 
-func newMachine(timeLimit time.Duration) *machine {
-	m := &machine{Runtime: goja.New(), timeLimit: timeLimit, watch: time.NewTicker(watchInterval)}
-	m.growth.Exceeds(maxHeapGrowth) // The first look is the baseline.
+// machine is one JavaScript runtime.
+type machine struct{ *goja.Runtime }
+
+func newMachine() machine {
+	m := machine{goja.New()}
 	// A source map comment would make the parser read a file.
 	m.SetParserOptions(parser.WithDisableSourceMaps)
 	m.SetMaxCallStackSize(maxCallDepth)
-	// It comes first, because goja stops listing the built-in globals once a script has declared its own.
-	if _, err := m.RunProgram(limits()); err != nil {
-		panic(err)
-	}
 	return m
 }
 
 // compile returns a program whose value is the script's function: its only one, or the first of several.
 func compile(name, source string) (*goja.Program, error) {
-	tree, err := goja.Parse(name, "("+source+"\n)", parser.WithDisableSourceMaps)
+	tree, asExpression := goja.Parse(name, "("+source+"\n)", parser.WithDisableSourceMaps)
+	if asExpression == nil {
+		return goja.CompileAST(tree, false)
+	}
+	tree, err := goja.Parse(name, source, parser.WithDisableSourceMaps)
 	if err != nil {
-		if tree, err = goja.Parse(name, source, parser.WithDisableSourceMaps); err != nil {
-			return nil, err
+		// The reading that got further is the one that was meant.
+		first, _ := errors.AsType[*goja.CompilerSyntaxError](asExpression)
+		if second, _ := errors.AsType[*goja.CompilerSyntaxError](err); first.Offset-len("(") > second.Offset {
+			second.Message, second.Offset = first.Message, min(first.Offset-len("("), len(source))
 		}
-		for _, statement := range tree.Body {
-			if declaration, ok := statement.(*ast.FunctionDeclaration); ok {
-				tree.Body = append(tree.Body, &ast.ExpressionStatement{Expression: declaration.Function.Name})
-				break
-			}
+		return nil, err
+	}
+	for _, statement := range tree.Body {
+		if declaration, ok := statement.(*ast.FunctionDeclaration); ok {
+			tree.Body = append(tree.Body, &ast.ExpressionStatement{Expression: declaration.Function.Name})
+			break
 		}
 	}
 	return goja.CompileAST(tree, false)
 }
 
 // function evaluates a script to its function.
-func (m *machine) function(name, source string) (goja.Value, error) {
+func (m machine) function(name, source string) (goja.Value, error) {
 	program, err := compile(name, source)
 	if err != nil {
 		return nil, err
@@ -88,85 +101,106 @@ func (m *machine) function(name, source string) (goja.Value, error) {
 	return value, err
 }
 
-// supervise calls run, and stops it when it takes too long or too much memory.
-// A built-in function cannot be interrupted, so run has a goroutine of its own that can be left behind.
-func (m *machine) supervise(ctx context.Context, run func() error) error {
-	if err := m.enter(func() {}); err != nil {
-		return err
-	}
-	done := make(chan error, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				done <- fmt.Errorf("the JavaScript engine failed: %v", cause)
-			}
-		}()
-		done <- run()
-	}()
-
-	started := time.Now()
-	for {
-		select {
-		case err := <-done:
-			return err
-		case <-ctx.Done():
-			return m.stop(context.Cause(ctx))
-		case <-m.watch.C:
-			if m.growth.Exceeds(maxHeapGrowth) {
-				return m.stop(fault.BadRequest("the script used more than %d MB of memory and was stopped", maxHeapGrowth>>20))
-			}
-			if time.Since(started) > m.timeLimit {
-				return m.stop(fault.New(http.StatusRequestTimeout, "the script ran for more than %v and was stopped; do less in one call", m.timeLimit))
-			}
+// execute runs the script's function, then each callback that is due, and returns the outcome as JSON.
+func (m machine) execute(name, source, invocation string, parent func(worker.Message) worker.Message) (string, error) {
+	var rejected []*goja.Promise
+	m.SetPromiseRejectionTracker(func(p *goja.Promise, operation goja.PromiseRejectionOperation) {
+		if rejected = slices.DeleteFunc(rejected, func(q *goja.Promise) bool { return q == p }); operation == goja.PromiseRejectionReject {
+			rejected = append(rejected, p)
 		}
+	})
+	value, err := m.RunProgram(api())
+	if err != nil {
+		return "", err
+	}
+	start, _ := goja.AssertFunction(value)
+	if value, err = start(goja.Undefined(), m.ToValue(bridge(parent)), m.ToValue(invocation)); err != nil {
+		return "", err
+	}
+	step, _ := goja.AssertFunction(value)
+	body, err := m.function(name, source)
+	outcome := goja.Undefined()
+	for err == nil && goja.IsUndefined(outcome) { // Promises settle between steps.
+		outcome, err = step(goja.Undefined(), body)
+	}
+	switch {
+	case err != nil:
+		return "", err
+	case len(rejected) > 0:
+		return "", errors.New(rejected[0].Result().String())
+	}
+	return outcome.String(), nil
+}
+
+// bridge returns the Host of api.js, whose other end is [host.answer].
+func bridge(parent func(worker.Message) worker.Message) map[string]any {
+	return map[string]any{
+		"call": func(verb, link, body, options string) string {
+			return parent(worker.Texts(verb, link, body, options)).Text(0)
+		},
+		"log":   func(text string) { parent(worker.Texts(verbLog, text)) },
+		"abort": func(message string) { parent(worker.Texts(verbAbort, message)) },
+		"newId": catalog.NewUUID,
 	}
 }
 
-// stop ends the script. When it returns, the script is not using the transaction, and never will again.
-func (m *machine) stop(cause error) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.stopLocked(cause)
-	return m.stopped
+// loadedFunctions are the user-defined functions of one query, by name. Each has a machine of its own.
+type loadedFunctions map[string]loadedFunction
+
+type loadedFunction struct {
+	machine
+	wrapped goja.Callable
 }
 
-func (m *machine) stopLocked(cause error) {
-	if m.stopped == nil && cause != nil {
-		m.stopped = cause
-		m.Interrupt(cause)
+func (l loadedFunctions) call(name, source string, args worker.Message) (string, error) {
+	f, loaded := l[name]
+	if !loaded {
+		var err error
+		f.machine = newMachine()
+		if f.wrapped, err = f.wrap(name, source); err != nil {
+			return "", err
+		}
+		l[name] = f
 	}
+	texts := make([]goja.Value, len(args))
+	for i := range args {
+		texts[i] = f.ToValue(args.Text(i))
+	}
+	result, err := f.wrapped(goja.Undefined(), texts...)
+	if err != nil {
+		return "", err
+	}
+	return result.String(), nil
 }
 
-// enter calls use unless the script has been stopped.
-func (m *machine) enter(use func()) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.stopped == nil {
-		use()
+func (m machine) wrap(name, source string) (goja.Callable, error) {
+	wrapper, err := m.RunString(wrapFunction)
+	if err != nil {
+		return nil, err
 	}
-	return m.stopped
+	body, err := m.function(name, source)
+	if err != nil {
+		return nil, err
+	}
+	wrap, _ := goja.AssertFunction(wrapper)
+	value, err := wrap(goja.Undefined(), body)
+	wrapped, _ := goja.AssertFunction(value)
+	return wrapped, err
 }
 
-// thrown turns what ended a script into a refusal. It may run the script's code, so it belongs under supervise.
-func thrown(noun, name string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if refusal, ok := errors.AsType[*fault.Error](err); ok {
-		return refusal
-	}
+// thrown describes what ended a script, in words that follow its name.
+func thrown(name string, err error) (text string, substatus int64) {
 	if _, overflow := errors.AsType[*goja.StackOverflowError](err); overflow {
-		return fault.BadRequest("%s %q failed: it nested more than %d calls", noun, name, maxCallDepth)
+		return fmt.Sprintf("failed: it nested more than %d calls", maxCallDepth), 0
 	}
 	exception, ok := errors.AsType[*goja.Exception](err)
 	if !ok {
-		return fault.BadRequest("%s %q failed: %v", noun, name, err)
+		return "failed: " + err.Error(), 0
 	}
-	refusal := fault.BadRequest("%s %q failed%s: %v", noun, name, place(exception, name), exception.Value())
 	if object, ok := exception.Value().(*goja.Object); ok && object.Get("number") != nil {
-		refusal.Substatus = int(object.Get("number").ToInteger())
+		substatus = object.Get("number").ToInteger()
 	}
-	return refusal
+	return fmt.Sprintf("failed%s: %v", place(exception, name), exception.Value()), substatus
 }
 
 // place names the line of the user's own script that an exception came from, if any.

@@ -1,16 +1,11 @@
 package script
 
 import (
-	_ "embed"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
-
-	"github.com/dop251/goja"
 
 	"github.com/cosmosshell/cosmosshell/internal/local/catalog"
 	"github.com/cosmosshell/cosmosshell/internal/local/charge"
@@ -19,11 +14,6 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
-
-//go:embed api.js
-var apiSource string
-
-var api = sync.OnceValue(func() *goja.Program { return goja.MustCompile("api.js", apiSource+";start", true) })
 
 // Scope is where a stored procedure or trigger runs: one logical partition, in one transaction.
 type Scope struct {
@@ -139,54 +129,20 @@ func (s *Scope) run(kind *catalog.Kind, r catalog.Resource, call invocation) (in
 	c := s.Session.Container
 	call.SelfLink, call.AltLink = c.Self, altLink(c)
 	s.Session.Charge += charge.Script
-	h := &host{Scope: s, machine: newMachine(s.TimeLimit), started: time.Now()}
-	var outcome string
-	err := h.supervise(s.Session.Tx.Context, func() (err error) {
-		outcome, err = h.execute(r, call)
-		return thrown(kind.Noun, r.Name, err)
-	})
+	engine := engine{timeLimit: s.TimeLimit}
+	defer engine.close()
+	h := &host{Scope: s, started: time.Now()}
+	outcome, err := engine.ask(s.Session.Tx.Context, kind, r.Name, h.answer, runScript, property(r, "body"), string(rawjson.From(call)))
 	var done invocation
-	switch err = h.stop(err); {
+	switch {
 	case err != nil:
 		return done, err
 	case len(outcome) > items.MaxPageBytes:
 		return done, fault.New(http.StatusRequestEntityTooLarge, "the response of %s %q is larger than 4 MB; return it in parts", kind.Noun, r.Name)
-	case json.Unmarshal([]byte(outcome), &done) != nil:
+	case json.Unmarshal(outcome, &done) != nil:
 		return done, fault.BadRequest("%s %q set a body that is not JSON", kind.Noun, r.Name)
 	}
 	return done, nil
-}
-
-// execute runs the script's function, then each callback that is due, and returns the outcome as JSON.
-func (h *host) execute(r catalog.Resource, call invocation) (string, error) {
-	var rejected []*goja.Promise
-	h.SetPromiseRejectionTracker(func(p *goja.Promise, operation goja.PromiseRejectionOperation) {
-		if rejected = slices.DeleteFunc(rejected, func(q *goja.Promise) bool { return q == p }); operation == goja.PromiseRejectionReject {
-			rejected = append(rejected, p)
-		}
-	})
-	value, err := h.RunProgram(api())
-	if err != nil {
-		return "", err
-	}
-	start, _ := goja.AssertFunction(value)
-	bridge := map[string]any{"call": h.call, "log": h.log, "abort": h.abort, "newId": catalog.NewUUID}
-	if value, err = start(goja.Undefined(), h.ToValue(bridge), h.ToValue(string(rawjson.From(call)))); err != nil {
-		return "", err
-	}
-	step, _ := goja.AssertFunction(value)
-	body, err := h.function(r.Name, property(r, "body"))
-	outcome := goja.Undefined()
-	for err == nil && goja.IsUndefined(outcome) { // Promises settle between steps.
-		outcome, err = step(goja.Undefined(), body)
-	}
-	switch {
-	case err != nil:
-		return "", err
-	case len(rejected) > 0:
-		return "", errors.New(rejected[0].Result().String())
-	}
-	return outcome.String(), nil
 }
 
 func altLink(c *catalog.Container) string { return "dbs/" + c.Database + "/colls/" + c.Name }
