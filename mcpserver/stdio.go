@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"runtime"
 	"sync"
 	"time"
 
@@ -82,6 +83,7 @@ func (s *stdio) receive() error {
 				return io.EOF
 			}
 		}
+		runtime.Gosched() // The request then starts on this thread, rather than wait for another to wake.
 	}
 }
 

@@ -18,7 +18,6 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore/streaming"
 	"github.com/Azure/azure-sdk-for-go/sdk/data/azcosmos"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
@@ -120,11 +119,6 @@ func (c *carrier) load(call *policy.Request) (*http.Response, error) {
 	}
 	raw.Method = x.request.method
 	x.request.address.setPath(raw.URL)
-	if x.request.body != nil {
-		if err := call.SetBody(streaming.NopCloser(bytes.NewReader(x.request.body)), ""); err != nil {
-			return nil, err
-		}
-	}
 	maps.Copy(raw.Header, x.request.header)
 	if c.client.priority != "" {
 		raw.Header.Set(wire.HeaderPriority, c.client.priority)
@@ -142,6 +136,7 @@ func (c *carrier) attempt(call *policy.Request) (*http.Response, error) {
 	if !call.OperationValue(&x) {
 		return c.readRegions(call)
 	}
+	setBody(call.Raw(), x.request.body)
 	c.transmit(call.Raw().Context(), call, x.exchange)
 	status, substatus := x.reply.status, x.reply.substatus()
 	switch {
@@ -154,6 +149,15 @@ func (c *carrier) attempt(call *policy.Request) (*http.Response, error) {
 		return answer(call, reply{status: status, header: x.reply.header}), nil
 	}
 	return answer(call, reply{status: http.StatusOK}), nil
+}
+
+// setBody bypasses the SDK's wrapper of a body, behind which net/http would send the headers in a packet of their own.
+func setBody(request *http.Request, body []byte) {
+	if len(body) > 0 {
+		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+		request.Body, _ = request.GetBody()
+		request.ContentLength = int64(len(body))
+	}
 }
 
 // readRegions serves the SDK's own reads of the account.
