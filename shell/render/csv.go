@@ -3,10 +3,13 @@ package render
 import (
 	"bufio"
 	"bytes"
+	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/csvcell"
@@ -22,22 +25,30 @@ type csvSink struct {
 	*printer
 	live    bool
 	columns Columns
-	held    bytes.Buffer // rows, each ended by a zero byte, which JSON text never has
+	line    []byte
+	held    bytes.Buffer // for each row, how many cells and bytes it has, and then its line
 	spool   *os.File
 }
 
 func (c *csvSink) add(row json.RawMessage) (err error) {
 	known := len(c.columns.Names)
 	values := c.columns.Split(row)
-	if c.live {
-		if len(values) > known {
-			c.header()
+	if c.live && len(values) > known {
+		c.header()
+	}
+	c.line = c.line[:0]
+	for i, value := range values {
+		if rawjson.KindOf(value) == rawjson.Null {
+			value = nil
 		}
-		c.row(values)
+		c.cell(i, Cell(value).Text)
+	}
+	if c.live {
+		c.endLine(len(values))
 		return nil
 	}
-	c.held.Write(row)
-	c.held.WriteByte(0)
+	c.held.Write(binary.AppendUvarint(binary.AppendUvarint(c.held.AvailableBuffer(), uint64(len(values))), uint64(len(c.line))))
+	c.held.Write(c.line)
 	if c.held.Len() < spoolMemory {
 		return nil
 	}
@@ -67,47 +78,51 @@ func (c *csvSink) finish(complete bool) error {
 		return nil
 	}
 	c.header()
-	for rows := bufio.NewReader(held); ; {
-		row, err := rows.ReadBytes(0)
+	for rows := bufio.NewReaderSize(held, 64<<10); ; {
+		cells, err := binary.ReadUvarint(rows)
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		size, sizeErr := binary.ReadUvarint(rows)
+		if err := cmp.Or(err, sizeErr); err != nil {
 			return err
 		}
-		c.row(c.columns.Split(row[:len(row)-1]))
+		c.line = slices.Grow(c.line[:0], int(size))[:size]
+		if _, err := io.ReadFull(rows, c.line); err != nil {
+			return err
+		}
+		c.endLine(int(cells))
 	}
 }
 
 func (c *csvSink) header() {
+	c.line = c.line[:0]
 	for i, name := range c.columns.Names {
 		c.cell(i, name)
 	}
-	c.write("\n")
+	c.endLine(len(c.columns.Names))
 }
 
-func (c *csvSink) row(values []json.RawMessage) {
-	for i, value := range values {
-		if rawjson.KindOf(value) == rawjson.Null {
-			value = nil
-		}
-		c.cell(i, Cell(value).Text)
+// endLine writes the line, which has so many cells, with empty ones for the columns that appeared later.
+func (c *csvSink) endLine(cells int) {
+	for i := cells; i < len(c.columns.Names); i++ {
+		c.cell(i, "")
 	}
+	c.writeBytes(c.line)
 	c.write("\n")
 }
 
 func (c *csvSink) cell(column int, text string) {
+	line := c.line
 	if column > 0 {
-		c.write(c.separator())
+		line = append(line, c.separator()...)
 	}
 	if text = csvcell.Escape(text); c.Width > 0 {
 		text = EscapeLines(text)
 	}
-	c.write(`"`)
+	line = append(line, '"')
 	for before, after, found := strings.Cut(text, `"`); found; before, after, found = strings.Cut(text, `"`) {
-		c.write(before)
-		c.write(`""`)
-		text = after
+		line, text = append(append(line, before...), `""`...), after
 	}
-	c.write(text)
-	c.write(`"`)
+	c.line = append(append(line, text...), '"')
 }

@@ -17,6 +17,7 @@ const (
 	leastFirstWidth = 36
 	// leastWrapWidth is the narrowest column that is worth wrapping.
 	leastWrapWidth = 24
+	widestGrapheme = 4
 )
 
 // grid lays out a table. It may be given its rows in several parts.
@@ -39,6 +40,10 @@ func (g *grid) measure(row []result.Span) {
 	for i := range row {
 		if i == len(g.columns) {
 			g.columns = append(g.columns, gridColumn{width: 1})
+		}
+		if g.Width > 0 && !g.wrap && len(row[i].Text) > g.Width {
+			// What is past the terminal's edge will be cut, and may be a megabyte.
+			row[i].Text = fitting(row[i].Text, g.Width+widestGrapheme)
 		}
 		row[i].Text = Escape(row[i].Text)
 		column := &g.columns[i]

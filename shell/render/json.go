@@ -14,6 +14,7 @@ import (
 type indenter struct {
 	*printer
 	text   []byte
+	spaces []byte // enough for the deepest line so far
 	depth  int
 	opened bool // the last token was an opening bracket
 }
@@ -112,17 +113,18 @@ func appendString(text []byte, token string, colours *theme.Theme) []byte {
 		case size == 0:
 			code, size = colours.Code(theme.StringEscape), min(len(`\n`), len(token))
 		}
-		text, token = append(text, theme.Wrap(code, token[:size])...), token[size:]
+		text, token = appendPainted(text, code, token[:size]), token[size:]
 	}
 	return text
 }
 
-func (in *indenter) token(code string, token []byte) {
+func (in *indenter) token(code string, token []byte) { in.text = appendPainted(in.text, code, token) }
+
+func appendPainted[T string | []byte](text []byte, code string, token T) []byte {
 	if code == "" {
-		in.text = append(in.text, token...)
-		return
+		return append(text, token...)
 	}
-	in.text = append(append(append(in.text, code...), token...), theme.Reset...)
+	return append(append(append(text, code...), token...), theme.Reset...)
 }
 
 func (in *indenter) beginValue() {
@@ -133,10 +135,10 @@ func (in *indenter) beginValue() {
 }
 
 func (in *indenter) newline() {
-	in.text = append(in.text, '\n')
-	for range in.depth {
-		in.text = append(in.text, ' ', ' ')
+	for len(in.spaces) < 2*in.depth {
+		in.spaces = append(in.spaces, "        "...)
 	}
+	in.text = append(append(in.text, '\n'), in.spaces[:2*max(in.depth, 0)]...)
 }
 
 // jsonSink writes {"type":…,"values":[…]}. After a failure it leaves the brackets

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -160,9 +161,5 @@ func RowsOf(value json.RawMessage) []json.RawMessage {
 	if rawjson.KindOf(value) != rawjson.Array {
 		return []json.RawMessage{value}
 	}
-	var rows []json.RawMessage
-	for row := range rawjson.Elements(value) {
-		rows = append(rows, row)
-	}
-	return rows
+	return slices.Collect(rawjson.Elements(value))
 }

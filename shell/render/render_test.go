@@ -45,6 +45,8 @@ func TestFormats(t *testing.T) {
 		{render.Options{Format: render.CSV}, result.Of(map[string]any{"a": true, "b": nil}), "\"a\";\"b\"\n\"true\";\"\""},
 		{render.Options{Format: render.TOON}, rows(`[{"a":1},{"a":2}]`), "type: item\nvalues[2]{a}:\n  1\n  2"},
 		{render.Options{Format: render.JSON}, rows(`[]`), "{\n  \"type\": \"item\",\n  \"values\": []\n}"},
+		{render.Options{Format: render.CSV}, rows(`[{},{"a":1},{"b":2}]`), `"a";"b"` + "\n" + `"";""` + "\n" + `"1";""` + "\n" + `"";"2"`},
+		{render.Options{Width: 40}, rows(`[{},{}]`), "{}\n{}"},
 		{render.Options{}, rows(`["a",1]`), "a\n1"},
 		{render.Options{}, result.Of(1).Saying("one"), "one"},
 		{render.Options{Format: render.JSON}, result.Of(1).Saying("one"), "1"},
@@ -58,6 +60,14 @@ func TestFormats(t *testing.T) {
 	} {
 		if got := text(t, test.input, test.options); got != test.want {
 			t.Errorf("%+v: got\n%s\nwant\n%s", test.options, got, test.want)
+		}
+	}
+}
+
+func TestCount(t *testing.T) {
+	for n, want := range map[int]string{0: "0 items", 1: "1 item", 1000: "1,000 items", 1234567: "1,234,567 items", -123: "-123 items", -1234: "-1,234 items"} {
+		if got := render.Count(n, "item"); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

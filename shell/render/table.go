@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
@@ -48,10 +49,15 @@ func (t *tableSink) add(row json.RawMessage) error {
 }
 
 func (t *tableSink) show() {
-	if len(t.waiting) > 0 {
-		t.grid.draw(t.waiting, true)
-		t.waiting, t.size, t.only = nil, 0, nil
+	if len(t.waiting) == 0 {
+		return
 	}
+	if len(t.columns.Names) == 0 {
+		t.write(strings.Repeat("{}\n", len(t.waiting))) // A table of them would be blank lines.
+	} else {
+		t.grid.draw(t.waiting, true)
+	}
+	t.waiting, t.size, t.only = nil, 0, nil
 }
 
 func (t *tableSink) finish(bool) error {
