@@ -125,6 +125,12 @@ func TestPromptEscapesStoredText(t *testing.T) {
 	}
 }
 
+func TestPromptExplainsAnEmptyListing(t *testing.T) {
+	p := inShop(t)
+	p.types("ls /shop\r", "ls takes a pattern, not a path")
+	p.types("mkcon byKey /pk; ls 1 --container byKey\r", "No item's partition key, /pk, matches")
+}
+
 func TestPromptAsks(t *testing.T) {
 	p := inShop(t)
 	p.types("rmcon offers\r", "[y/N] ‸")

@@ -111,7 +111,7 @@ func addOperations(c *shell.Call, batch *shell.Batch) error {
 	if data == nil {
 		return shell.Usagef("batch %s needs operations, as an argument or from a pipe; see 'help batch'", c.Text("subcommand"))
 	}
-	for i, text := range itemsIn(data) {
+	for i, text := range render.RowsOf(data) {
 		op, err := account.ParseOperation(text)
 		if err == nil && op.Key != nil {
 			err = errors.New(`a batch has one key, which --partition-key gives; remove "partitionKey", or use bulk`)

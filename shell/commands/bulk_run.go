@@ -100,6 +100,8 @@ func (b *bulkRun) checkOptions() error {
 		return shell.Usagef("bulk %s selects with --where and takes nothing from a pipe; to delete piped items, use rm", c.Text("subcommand"))
 	case c.Text("subcommand") == "delete":
 		return takesNo(c, "data", "operations")
+	case !c.Has("operations"):
+		return shell.Usagef(`bulk patch needs --operations, such as [{"op":"set","path":"/a","value":1}]`)
 	default:
 		return takesNo(c, "data")
 	}
@@ -217,7 +219,7 @@ func (b *bulkRun) run(ctx context.Context) (_ result.Result, err error) {
 		return b.report(b.checked, err), err
 	}
 	if b.checked.Records > 0 && !c.Bool("yes") {
-		yes, err := c.Confirm(ctx, fmt.Sprintf("On %s, run %s in %s?", b.target.Connection().Endpoint, b.tally, b.target.Path), "--yes")
+		yes, err := confirmOn(ctx, c, b.target, fmt.Sprintf("run %s in %s", b.tally, b.target.Path), "--yes")
 		if err != nil {
 			return result.Result{}, err
 		} else if !yes {

@@ -80,7 +80,7 @@ func reread(ctx context.Context, from account.Resources, path account.Path) (err
 	// A role that can read a definition may not reach these.
 	_, _ = from.Throughput(ctx, path)
 	if path.Container != "" {
-		for _, kind := range []account.ScriptKind{account.Procedure, account.Function, account.Trigger} {
+		for _, kind := range scriptKinds {
 			_, _ = from.Scripts(ctx, path, kind)
 		}
 	}

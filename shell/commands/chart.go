@@ -92,9 +92,7 @@ func runChart(_ context.Context, c *shell.Call) (result.Result, error) {
 		notes = append(notes, fmt.Sprintf("The largest %d of %d; --max 0 shows all.", most, len(bars)))
 		bars = largestFirst(bars)[:most]
 	}
-	chart, err := result.OfList("chart", bars).Collect()
-	chart.View = func(canvas result.Canvas) { drawChart(canvas, bars, notes) }
-	return chart, err
+	return drawnList("chart", bars, func(canvas result.Canvas, bars []chartBar) { drawChart(canvas, bars, notes) })
 }
 
 // chartFields picks a row's first text and its first number, or whichever of them it has.

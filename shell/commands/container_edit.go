@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/files"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/suggest"
 	"github.com/cosmosshell/cosmosshell/shell"
@@ -52,15 +55,29 @@ func objectArgument(c *shell.Call, name string) ([]byte, error) {
 	return piped, cmp.Or(err, checkSettings(piped))
 }
 
-// takesNo refuses parameters that the chosen subcommand would ignore.
-func takesNo(c *shell.Call, names ...string) error {
-	for _, name := range names {
-		if c.Has(name) {
-			param, _ := c.Command.Param(name)
-			return shell.Usagef("this form of %s takes no %s; see 'help %[1]s'", c.Command.Name, param.Label())
+// objectOrFile returns the JSON object that text is, or that the file of that name holds.
+func objectOrFile(c *shell.Call, text string) ([]byte, error) {
+	source, content := "the definition", []byte(text)
+	if rawjson.KindOf(content) != rawjson.Obj {
+		var err error
+		if content, err = files.ReadText(c.Files(), text); err != nil {
+			return nil, err
 		}
+		source = text
 	}
-	return nil
+	object, err := rawjson.Compact(content)
+	if err != nil {
+		return nil, shell.Usagef("%s is not valid JSON: %w", source, err)
+	}
+	if rawjson.KindOf(object) != rawjson.Obj {
+		return nil, shell.Usagef("%s must hold a JSON object", source)
+	}
+	return object, checkSettings(object)
+}
+
+// settingsIn returns a definition without the properties that the service fills in.
+func settingsIn(definition []byte) rawjson.Object {
+	return slices.DeleteFunc(rawjson.ParseObject(definition), func(m rawjson.Member) bool { return strings.HasPrefix(m.Name, "_") })
 }
 
 // checkSettings refuses a definition or an indexing policy in which a name nearly spells a setting.

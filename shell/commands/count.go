@@ -2,7 +2,7 @@ package commands
 
 import (
 	"context"
-	"encoding/json"
+	"strconv"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/shell"
@@ -29,11 +29,23 @@ func runCount(ctx context.Context, c *shell.Call) (result.Result, error) {
 	if err != nil {
 		return result.Result{}, err
 	}
-	count := json.RawMessage("0")
-	for count, err = range account.Rows(ctx, target, target.Path, query) {
+	count, err := countIn(account.Rows(ctx, target, target.Path, query))
+	if err != nil {
+		return result.Result{}, err
+	}
+	return result.Of(map[string]int64{"count": count}).Saying("%d", count), nil
+}
+
+// countIn returns the answer to a query for VALUE COUNT(1).
+func countIn(rows rowStream) (int64, error) {
+	var count float64
+	for row, err := range rows {
+		if err == nil {
+			count, err = strconv.ParseFloat(string(row), 64)
+		}
 		if err != nil {
-			return result.Result{}, err
+			return 0, err
 		}
 	}
-	return result.Of(map[string]json.RawMessage{"count": count}).Saying("%s", count), nil
+	return int64(count), nil
 }

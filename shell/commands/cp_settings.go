@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -69,7 +68,7 @@ func (k *cloner) database(ctx context.Context, source, to shell.Target) error {
 
 // container returns the definition of the destination, which it makes like the source if it is missing.
 func (k *cloner) container(ctx context.Context, from, to shell.Target, source account.Container) (account.Container, error) {
-	definition := slices.DeleteFunc(rawjson.ParseObject(source), func(m rawjson.Member) bool { return strings.HasPrefix(m.Name, "_") })
+	definition := settingsIn(source)
 	definition.Set("id", to.Path.Container)
 	if k.key != nil {
 		definition.Set("partitionKey", k.key)
@@ -142,7 +141,7 @@ func (k *cloner) create(to shell.Target, wanted account.Throughput, create func(
 }
 
 func (k *cloner) scripts(ctx context.Context, from, to shell.Target) error {
-	for _, kind := range []account.ScriptKind{account.Procedure, account.Function, account.Trigger} {
+	for _, kind := range scriptKinds {
 		scripts, err := from.Scripts(ctx, from.Path, kind)
 		for _, script := range scripts {
 			if script.ETag = ""; err == nil {
@@ -163,9 +162,4 @@ func (k *cloner) scripts(ctx context.Context, from, to shell.Target) error {
 		}
 	}
 	return nil
-}
-
-// isWithheld reports whether a caller who may copy the items may not do this.
-func isWithheld(err error) bool {
-	return errors.Is(err, account.ErrRefused) || account.StatusOf(err) == http.StatusForbidden || account.StatusOf(err) == http.StatusUnauthorized
 }

@@ -36,14 +36,23 @@ func declareCreate(*Services) shell.Command {
 }
 
 func runCreate(ctx context.Context, c *shell.Call) (result.Result, error) {
-	kind := c.Text(resourceKindArg.Name)
-	switch {
-	case kind == "container":
-		return makeContainer(ctx, c)
-	case c.Has("partition_key"):
+	itemOnly := []string{upsertOption.Name, preTriggerOption.Name, postTriggerOption.Name}
+	switch kind := c.Text(resourceKindArg.Name); {
+	case kind != "container" && c.Has("partition_key"):
 		return result.Result{}, shell.Usagef("only a container has a partition key path; see 'help create'")
 	case kind == "item":
+		if err := takesNo(c, "scale", "ru", indexPolicyOption.Name); err != nil {
+			return result.Result{}, err
+		}
 		return makeItems(ctx, c, "name")
+	case kind == "container":
+		if err := takesNo(c, itemOnly...); err != nil {
+			return result.Result{}, err
+		}
+		return makeContainer(ctx, c)
+	}
+	if err := takesNo(c, append(itemOnly, indexPolicyOption.Name)...); err != nil {
+		return result.Result{}, err
 	}
 	return makeDatabase(ctx, c)
 }

@@ -102,10 +102,8 @@ func redefine(current rawjson.Object, given account.Container) (rawjson.Object, 
 	next := slices.DeleteFunc(slices.Clone(current), func(m rawjson.Member) bool {
 		return m.Name != "id" && m.Name != "partitionKey" && !strings.HasPrefix(m.Name, "_")
 	})
-	for name, value := range rawjson.Members(given) {
-		if !strings.HasPrefix(name, "_") {
-			next.Set(name, value)
-		}
+	for _, setting := range settingsIn(given) {
+		next.Set(setting.Name, setting.Value)
 	}
 	return next, nil
 }

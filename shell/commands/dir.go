@@ -80,9 +80,7 @@ func runDir(ctx context.Context, c *shell.Call) (_ result.Result, err error) {
 	} else if err != nil {
 		return result.Result{}, err
 	}
-	list, err := result.OfList("file", walk.entries).Collect()
-	list.View = func(canvas result.Canvas) { drawDir(canvas, root, walk.entries, c.Bool("list")) }
-	return list, err
+	return drawnList("file", walk.entries, func(canvas result.Canvas, entries []dirEntry) { drawDir(canvas, root, entries, c.Bool("list")) })
 }
 
 func (w *dirWalk) visit(ctx context.Context, dir string) error {
@@ -129,6 +127,9 @@ func (w *dirWalk) add(path string, entry fs.DirEntry) error {
 }
 
 func drawDir(canvas result.Canvas, root string, entries []dirEntry, namesOnly bool) {
+	if len(entries) == 0 {
+		canvas.Line(result.Muted.Span("No such files in " + root + "."))
+	}
 	rows := make([][]result.Span, len(entries))
 	for i, entry := range entries {
 		relative, _ := filepath.Rel(root, entry.Path) // The path was made from root.

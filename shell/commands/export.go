@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"iter"
 	"os"
 	"strings"
 
@@ -141,20 +140,6 @@ func (m *move) exportSource(ctx context.Context) (source exportable, _ error) {
 	warnPartialView(c, target)
 	query.Want = max(c.Int("max"), 0)
 	return exportable{m.Budget.Rows(ctx, target, target.Path, query), func() int64 { return expectedRows(ctx, target, query) }}, nil
-}
-
-type rowStream = iter.Seq2[json.RawMessage, error]
-
-// firstRows ends a stream after so many rows, unless that is 0.
-func firstRows(rows rowStream, most int) rowStream {
-	return func(yield func(json.RawMessage, error) bool) {
-		n := 0
-		for row, err := range rows {
-			if n++; !yield(row, err) || n == most {
-				return
-			}
-		}
-	}
 }
 
 // counting counts rows as they pass, and reports progress.

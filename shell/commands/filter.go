@@ -63,11 +63,3 @@ func runFilter(ctx context.Context, c *shell.Call) (result.Result, error) {
 	output, err := apply(input)
 	return result.Result{JSON: output}, err
 }
-
-// pipedJSON returns the input of a command that cannot do without one.
-func pipedJSON(c *shell.Call) (json.RawMessage, error) {
-	if c.Input.IsZero() {
-		return nil, shell.Usagef("%s has no input; pipe some in, as in ls | %[1]s", c.Command.Name)
-	}
-	return c.JSON("")
-}

@@ -6,6 +6,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/criteria"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -57,6 +58,9 @@ func runFind(ctx context.Context, c *shell.Call) (result.Result, error) {
 // filtered returns the query "SELECT what FROM c WHERE the call's filter rest", and where to run it.
 func filtered(ctx context.Context, c *shell.Call, what, rest string) (shell.Target, account.Query, error) {
 	filter, err := c.JSON(filterOption.Name)
+	if _, isList := render.ListValues(filter); isList && !c.Has(filterOption.Name) {
+		err = shell.Usagef("%s reads the container, not piped rows; give it --filter, or pipe the rows into filter, as in ls | filter '.values | length'", c.Command.Name)
+	}
 	if err != nil {
 		return shell.Target{}, account.Query{}, err
 	}

@@ -8,9 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cosmosshell/cosmosshell/internal/criteria"
-	"github.com/cosmosshell/cosmosshell/internal/rawjson"
-	"github.com/cosmosshell/cosmosshell/internal/suggest"
 	"github.com/cosmosshell/cosmosshell/shell"
 	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
@@ -70,7 +67,7 @@ func runFtab(_ context.Context, c *shell.Call) (result.Result, error) {
 	if c.Has("take") {
 		rows = rows[:min(len(rows), c.Int("take"))]
 	}
-	fields := ftabFields(c.Text("fields"))
+	fields := commaSeparated(c.Texts("fields"))
 	for _, field := range fields {
 		if err := requireField(rows, field); err != nil {
 			c.Warnf("%v", err)
@@ -107,15 +104,6 @@ func drawing(view func(result.Canvas)) result.Result {
 	return result.Result{Text: &text, View: view}
 }
 
-func ftabFields(list string) (fields []string) {
-	for field := range strings.SplitSeq(list, ",") {
-		if field = strings.TrimSpace(field); field != "" {
-			fields = append(fields, field)
-		}
-	}
-	return fields
-}
-
 // ftabColumns returns the fields or, without any, every property of the rows, and the way to a row's values for them.
 func ftabColumns(fields []string, rows []json.RawMessage) (header []string, split func(json.RawMessage) []json.RawMessage) {
 	if fields != nil {
@@ -126,31 +114,8 @@ func ftabColumns(fields []string, rows []json.RawMessage) (header []string, spli
 			return values
 		}
 	}
-	var columns render.Columns
-	for _, row := range rows {
-		columns.Split(row)
-	}
+	columns := columnsOf(rows)
 	return columns.Names, columns.Split
-}
-
-// fieldOf returns a row's property by its name or path. A row that is not an object is its own "value".
-func fieldOf(row json.RawMessage, field string) json.RawMessage {
-	if field == "value" && rawjson.KindOf(row) != rawjson.Obj {
-		return row
-	}
-	if found := rawjson.Get(row, field); found != nil {
-		return found
-	}
-	return rawjson.Get(row, criteria.Names(field)...)
-}
-
-// requireField refuses a field that no row has, which is most likely mistyped.
-func requireField(rows []json.RawMessage, field string) error {
-	if len(rows) == 0 || slices.ContainsFunc(rows, func(row json.RawMessage) bool { return fieldOf(row, field) != nil }) {
-		return nil
-	}
-	names, _ := ftabColumns(nil, rows)
-	return shell.Usagef("no row has the field %q; choose from %s", field, suggest.List(names))
 }
 
 func sortRows(rows []json.RawMessage, by string) ([]json.RawMessage, error) {

@@ -47,6 +47,9 @@ func findHelp(c *shell.Call, name string) (result.Result, error) {
 	if name == "" {
 		return helpIndex(c, commands), nil
 	}
+	if strings.EqualFold(name, "select") {
+		name = "query"
+	}
 	if command := c.Shell().Command(strings.ToLower(name)); slices.Contains(commands, command) {
 		return commandHelp(c, command), nil
 	}

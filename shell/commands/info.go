@@ -3,9 +3,7 @@ package commands
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -101,14 +99,9 @@ func (r *infoReport) draw(canvas result.Canvas) {
 	}
 }
 
-// withheld reports whether the guard or a missing role is what keeps something back.
-func withheld(err error) bool {
-	return errors.Is(err, account.ErrRefused) || account.StatusOf(err) == http.StatusForbidden
-}
-
 // optional lets the report go on without a part that is withheld, and says so.
 func (r *infoReport) optional(part string, err error) error {
-	if !withheld(err) {
+	if !isWithheld(err) {
 		return err
 	}
 	r.call.Noticef("Left out %s: %v", part, err)

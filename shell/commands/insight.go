@@ -55,6 +55,9 @@ func runInsight(ctx context.Context, c *shell.Call, notes *insight.Notes) (resul
 	if err := takesNo(c, "note"); err != nil && c.Text("subcommand") != "set" {
 		return result.Result{}, err
 	}
+	if c.Text("subcommand") == "set" && !c.Has("note") {
+		return result.Result{}, shell.Usagef("insight set needs the note, in quotes")
+	}
 	if c.Text("subcommand") == "list" {
 		return listNotes(ctx, c, notes)
 	}

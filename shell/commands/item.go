@@ -2,18 +2,16 @@ package commands
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
-	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/transfer"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 )
 
 // doItem runs an operation whose key the caller typed, and names the key's path when no item has that key.
@@ -48,17 +46,6 @@ func expectedETag(c *shell.Call) (string, error) {
 	return etag, nil
 }
 
-// itemsIn returns the items in an array, in a {type, values} result, or the one that data is.
-func itemsIn(data json.RawMessage) []json.RawMessage {
-	if values := rawjson.Get(data, "values"); rawjson.KindOf(values) == rawjson.Array && rawjson.Get(data, "type") != nil && rawjson.Get(data, "id") == nil {
-		data = values
-	}
-	if rawjson.KindOf(data) == rawjson.Array {
-		return slices.Collect(rawjson.Elements(data))
-	}
-	return []json.RawMessage{data}
-}
-
 // itemWrites counts what writeItems did.
 type itemWrites struct{ created, replaced, failed int }
 
@@ -72,7 +59,7 @@ func writeItems(ctx context.Context, c *shell.Call, param string, verb account.V
 	if data == nil {
 		return nil, shell.Usagef("%s needs an item, or an array of them, as an argument or from a pipe", c.Command.Name)
 	}
-	items := itemsIn(data)
+	items := render.RowsOf(data)
 	etag, err := expectedETag(c)
 	if err != nil {
 		return nil, err

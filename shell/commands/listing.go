@@ -5,11 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
-	"github.com/cosmosshell/cosmosshell/internal/criteria"
-	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
@@ -30,6 +27,7 @@ type listing struct {
 	ended func()
 
 	// These are set once the rows have been read.
+	count   int
 	more    bool
 	page    result.Page
 	metrics account.Metrics
@@ -86,8 +84,8 @@ var errUnwanted = errors.New("the reader wants no more rows")
 // past a row only once that is delivered, so that the token starts at the very next one.
 func (l *listing) read(cursor account.Cursor, maxRows, maxBytes int, deliver func(json.RawMessage) (int, bool)) error {
 	l.more = true
-	for rows, bytes := 0, 0; ; rows++ {
-		full := maxRows > 0 && rows >= maxRows || maxBytes > 0 && bytes >= maxBytes
+	for bytes := 0; ; l.count++ {
+		full := maxRows > 0 && l.count >= maxRows || maxBytes > 0 && bytes >= maxBytes
 		if full && cursor.Resumable() && !l.lookAhead {
 			l.more = cursor.Token() != ""
 			return nil
@@ -109,35 +107,4 @@ func (l *listing) read(cursor account.Cursor, maxRows, maxBytes int, deliver fun
 			return err
 		}
 	}
-}
-
-// picker returns a function that keeps the given properties of a row. A dotted path gives a flat column of that name.
-func picker(fields []string) func(json.RawMessage) json.RawMessage {
-	names := commaSeparated(fields)
-	return func(row json.RawMessage) json.RawMessage {
-		if len(names) == 0 || rawjson.KindOf(row) != rawjson.Obj {
-			return row
-		}
-		var picked rawjson.Object
-		for _, name := range names {
-			value := rawjson.Get(row, name)
-			if value == nil {
-				value = rawjson.Get(row, criteria.Names(name)...)
-			}
-			if value != nil {
-				picked.Set(name, value)
-			}
-		}
-		return picked.Bytes()
-	}
-}
-
-// commaSeparated returns the names that an option was given, one at a time or in lists.
-func commaSeparated(lists []string) (names []string) {
-	for _, list := range lists {
-		for name := range strings.SplitSeq(list, ",") {
-			names = append(names, strings.TrimSpace(name))
-		}
-	}
-	return names
 }

@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell"
@@ -53,6 +54,9 @@ func runLs(ctx context.Context, c *shell.Call) (result.Result, error) {
 		return result.Result{}, err
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return !filter.matches(name) })
+	if len(names) == 0 {
+		explainNoMatch(c, filter, "")
+	}
 	slices.Sort(names)
 	if target.Path.Database == "" {
 		return result.OfList("database", names), nil
@@ -67,13 +71,27 @@ func listItems(ctx context.Context, c *shell.Call, target shell.Target, filter p
 	}
 	list := &listing{target: target, lookAhead: true}
 	where, parameters := filter.where(patternPaths(c, layout))
-	list.query.Text, list.query.Parameters = "SELECT * FROM c"+where, parameters
+	list.query.Text, list.query.Parameters = everyItem+where, parameters
 	rows := list.rows(ctx, c)
 	rows.Trailer = func() rawjson.Object { return rawjson.Object{{Name: "limitReached", Value: rawjson.From(list.more)}} }
 	list.ended = func() {
+		if list.count == 0 && !c.Has(patternKeyOption.Name) {
+			explainNoMatch(c, filter, keyMismatch(layout.KeyPaths))
+		}
 		if list.more && c.Interactive() {
 			c.Noticef("These are the first %d items; --max 0 lists them all.", c.Int("max"))
 		}
 	}
 	return result.Result{Rows: rows}, nil
+}
+
+// explainNoMatch speaks up at the prompt, where a pattern is easily taken for a path or an id.
+func explainNoMatch(c *shell.Call, filter pattern, otherwise string) {
+	switch {
+	case !c.Interactive() || filter.isAll():
+	case strings.Contains(filter.text, "/") || filter.text == "." || filter.text == "..":
+		c.Noticef("ls takes a pattern, not a path; to list another place, cd there, or give --database and --container.")
+	case otherwise != "":
+		c.Noticef("%s", otherwise)
+	}
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
-	"github.com/cosmosshell/cosmosshell/internal/files"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell"
 	"github.com/cosmosshell/cosmosshell/shell/result"
@@ -68,8 +67,7 @@ func newDefinition(c *shell.Call, name string) (account.Container, error) {
 		if err != nil {
 			return nil, err
 		}
-		definition = rawjson.ParseObject(text)
-		definition = slices.DeleteFunc(definition, func(m rawjson.Member) bool { return strings.HasPrefix(m.Name, "_") })
+		definition = settingsIn(text)
 	}
 	definition.Set("id", name)
 	if c.Has("partition_key") {
@@ -118,24 +116,4 @@ func splitPaths(list string) ([]string, error) {
 		}
 	}
 	return paths, nil
-}
-
-// objectOrFile returns the JSON object that text is, or that the file of that name holds.
-func objectOrFile(c *shell.Call, text string) ([]byte, error) {
-	source, content := "the definition", []byte(text)
-	if rawjson.KindOf(content) != rawjson.Obj {
-		var err error
-		if content, err = files.ReadText(c.Files(), text); err != nil {
-			return nil, err
-		}
-		source = text
-	}
-	object, err := rawjson.Compact(content)
-	if err != nil {
-		return nil, shell.Usagef("%s is not valid JSON: %w", source, err)
-	}
-	if rawjson.KindOf(object) != rawjson.Obj {
-		return nil, shell.Usagef("%s must hold a JSON object", source)
-	}
-	return object, checkSettings(object)
 }

@@ -3,7 +3,6 @@ package commands
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,8 +15,6 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/transfer"
 	"github.com/cosmosshell/cosmosshell/internal/transfer/records"
 	"github.com/cosmosshell/cosmosshell/shell"
-	"github.com/cosmosshell/cosmosshell/shell/render"
-	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
 // standardStream is the file name for standard input or output.
@@ -119,29 +116,6 @@ func (m *move) source(name string) (io.Reader, error) {
 		return nil, shell.Usagef("standard input is the keyboard here; name a file, or pipe a result into %s", c.Command.Name)
 	default:
 		return c.Console().In, nil
-	}
-}
-
-// pipedRows yields the rows or the JSON that is piped in. It warns of a listing that ends at its limit, as ls does unasked.
-func pipedRows(c *shell.Call) rowStream {
-	return func(yield func(json.RawMessage, error) bool) {
-		rows := c.Input.Rows
-		if rows == nil {
-			for _, row := range render.RowsOf(c.Input.JSON) {
-				if !yield(row, nil) {
-					return
-				}
-			}
-			return
-		}
-		for row, err := range rows.All {
-			if !yield(row, err) || err != nil {
-				return
-			}
-		}
-		if rows.Page != nil && rows.Page() != (result.Page{}) {
-			c.Warnf("the piped listing ended at its limit, so %s gets only those rows; for all, give the listing --max 0", c.Command.Name)
-		}
 	}
 }
 

@@ -1,6 +1,8 @@
 package commands
 
-import "github.com/cosmosshell/cosmosshell/shell"
+import (
+	"github.com/cosmosshell/cosmosshell/shell"
+)
 
 // Parameters that several commands share.
 var (
@@ -12,3 +14,14 @@ var (
 	preTriggerOption   = shell.Param{Name: "pre-trigger", Many: true, TerminalOnly: true, Help: "Trigger to run before the write."}
 	postTriggerOption  = shell.Param{Name: "post-trigger", Many: true, TerminalOnly: true, Help: "Trigger to run after the write."}
 )
+
+// takesNo refuses parameters that the chosen subcommand would ignore.
+func takesNo(c *shell.Call, names ...string) error {
+	for _, name := range names {
+		if c.Has(name) {
+			param, _ := c.Command.Param(name)
+			return shell.Usagef("this form of %s takes no %s; see 'help %[1]s'", c.Command.Name, param.Label())
+		}
+	}
+	return nil
+}

@@ -85,3 +85,13 @@ func patternPaths(c *shell.Call, layout account.Layout) [][]string {
 	}
 	return paths
 }
+
+const noItemMatches = "No item matches."
+
+// keyMismatch explains a pattern that no partition key matches, since it may have been meant for ids.
+func keyMismatch(keyPaths []string) string {
+	if slices.Equal(keyPaths, []string{"/id"}) {
+		return noItemMatches
+	}
+	return "No item's partition key, " + strings.Join(keyPaths, ",") + ", matches; to match ids, add --key id."
+}

@@ -57,8 +57,8 @@ func runQuery(ctx context.Context, c *shell.Call) (result.Result, error) {
 	}
 	if c.Has("bucket") {
 		origin := account.OriginOf(ctx)
-		if origin.Bucket = c.Int("bucket"); origin.Bucket < 0 || origin.Bucket > 5 {
-			return result.Result{}, shell.Usagef("--bucket must be from 1 to 5, or 0 for none")
+		if origin.Bucket = c.Int("bucket"); origin.Bucket < 0 || origin.Bucket > lastBucket {
+			return result.Result{}, shell.Usagef("--bucket must be from 1 to %d, or 0 for none", lastBucket)
 		}
 		ctx = account.WithOrigin(ctx, origin)
 	}

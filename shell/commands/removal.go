@@ -2,7 +2,7 @@ package commands
 
 import (
 	"context"
-	"fmt"
+	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/shell"
@@ -19,6 +19,9 @@ const mostContainersCounted = 25
 func removalTarget(ctx context.Context, c *shell.Call, kind, name string) (target shell.Target, err error) {
 	if name == "" {
 		return target, shell.Usagef("give the name of the %s to delete", kind)
+	}
+	if strings.Contains(name, "/") {
+		return target, shell.Usagef("%q is a path; give the %s's name alone, and --database for a container elsewhere", name, kind)
 	}
 	if kind == "database" {
 		target, err = c.Resolve(ctx, "/")
@@ -86,8 +89,7 @@ func removeResource(ctx context.Context, c *shell.Call, kind, name string) (resu
 		return result.Of(report{kind, name, false, true}).Saying("This would delete %s.", describeLoss(ctx, target)), nil
 	}
 	if !c.Bool(forceArg.Name) && !c.Approved() {
-		question := fmt.Sprintf("On %s, delete %s?", target.Connection().Endpoint, describeLoss(ctx, target))
-		yes, err := c.Confirm(ctx, question, "--force")
+		yes, err := confirmOn(ctx, c, target, "delete "+describeLoss(ctx, target), "--force")
 		if err != nil {
 			return result.Result{}, err
 		}

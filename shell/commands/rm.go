@@ -150,7 +150,7 @@ func runRm(ctx context.Context, c *shell.Call) (_ result.Result, err error) {
 		report.Count = found.count
 		return result.Result{JSON: rawjson.From(report), View: previewView("This would delete "+what+".", sampleOf(input, plan), found.count)}, nil
 	case found.count > 1 && c.Interactive() && !c.Bool(forceArg.Name):
-		if yes, err := c.Confirm(ctx, fmt.Sprintf("On %s, delete %s?", s.target.Connection().Endpoint, what), "--force"); err != nil {
+		if yes, err := confirmOn(ctx, c, s.target, "delete "+what, "--force"); err != nil {
 			return result.Result{}, err
 		} else if !yes {
 			return result.Of(report).Saying("Nothing was deleted."), nil
@@ -162,10 +162,10 @@ func runRm(ctx context.Context, c *shell.Call) (_ result.Result, err error) {
 }
 
 func (s sweep) noMatch(c *shell.Call) string {
-	if c.Has(patternKeyOption.Name) || s.pattern.isAll() || slices.Equal(s.keyPaths, []string{"/id"}) {
-		return "No item matches."
+	if c.Has(patternKeyOption.Name) || s.pattern.isAll() {
+		return noItemMatches
 	}
-	return "No item's partition key, " + strings.Join(s.keyPaths, ",") + ", matches; to match ids, add --key id."
+	return keyMismatch(s.keyPaths)
 }
 
 // piped yields the piped items that match. One that lacks its key is an error, lest another item of its id be deleted.

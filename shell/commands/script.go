@@ -16,6 +16,8 @@ import (
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
+var scriptKinds = []account.ScriptKind{account.Procedure, account.Function, account.Trigger}
+
 // scriptCommand is what sproc, udf and trigger have in common.
 type scriptCommand struct {
 	name     string
@@ -52,8 +54,12 @@ func (s scriptCommand) declare(summary string, examples []shell.Example, more []
 
 func (s scriptCommand) run(ctx context.Context, c *shell.Call) (result.Result, error) {
 	subcommand, id := c.Text("subcommand"), c.Text("name")
-	if err := account.CheckID(id); err != nil && subcommand != "list" {
-		return result.Result{}, shell.Usagef("%s %s needs a name: %w", s.name, subcommand, err)
+	switch err := account.CheckID(id); {
+	case subcommand == "list":
+	case id == "":
+		return result.Result{}, shell.Usagef("%s %s needs a name; '%[1]s list' shows those in use", s.name, subcommand)
+	case err != nil:
+		return result.Result{}, shell.Usagef("not a usable %s name: %w", s.name, err)
 	}
 	target, err := c.Container(ctx)
 	if err != nil {

@@ -12,7 +12,6 @@ import (
 	"github.com/pkg/browser"
 
 	"github.com/cosmosshell/cosmosshell/internal/files"
-	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell"
 	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/render/theme"
@@ -100,13 +99,7 @@ func runTheme(ctx context.Context, c *shell.Call) (result.Result, error) {
 	return t.using("active"), nil
 }
 
-func themeResult(id, verb string) result.Result {
-	report := rawjson.Object{}
-	report.Set("type", "theme")
-	report.Set("id", id)
-	report.Set(verb, true)
-	return result.Of(report)
-}
+func themeResult(id, verb string) result.Result { return verdict("theme", id, verb, true) }
 
 func (t themeCall) using(verb string) result.Result {
 	name := t.library.Active().Name
@@ -147,9 +140,7 @@ func (t themeCall) list() (result.Result, error) {
 		entries = append(entries, entry{found.Name, active, found.Description, orNull(found.Path)})
 		rows = append(rows, []result.Span{result.Good.Span(mark), result.Command.Span(found.Name), result.Plain.Span(cmp.Or(found.Description, found.Path))})
 	}
-	list, err := result.OfList("theme", entries).Collect()
-	list.View = func(canvas result.Canvas) { canvas.Table(nil, rows) }
-	return list, err
+	return drawnList("theme", entries, func(canvas result.Canvas, _ []entry) { canvas.Table(nil, rows) })
 }
 
 func (t themeCall) show() (result.Result, error) {

@@ -170,7 +170,7 @@ func runThroughput(ctx context.Context, c *shell.Call) (result.Result, error) {
 // onceAgreed asks a person at a terminal before a change of throughput. A script's line is its own consent.
 func onceAgreed(ctx context.Context, c *shell.Call, target shell.Target, action string, change func() (result.Result, error)) (result.Result, error) {
 	if c.Interactive() && !c.Bool(skipQuestionOption.Name) {
-		yes, err := c.Confirm(ctx, fmt.Sprintf("On %s, %s?", target.Connection().Endpoint, action), "--yes")
+		yes, err := confirmOn(ctx, c, target, action, "--yes")
 		if err != nil {
 			return result.Result{}, err
 		}
