@@ -186,3 +186,17 @@ func TestAnEmptyPartitionSplitsAgainAndAgain(t *testing.T) {
 		equal(t, end, wire.MaxEPK)
 	}
 }
+
+func TestARepeatedQuerySeesChangedDefinitions(t *testing.T) {
+	_, c := memory(t, local.Options{})
+	c.create(`{"id":"a","pk":"p"}`).want(201)
+	for n := range 2 {
+		c.do("PUT", coll, fmt.Sprintf(`{"id":"c","partitionKey":{"paths":["/pk"],"version":2},
+			"computedProperties":[{"name":"m","query":"SELECT VALUE %d FROM c"}]}`, n)).want(200)
+		equal(t, c.query("SELECT VALUE c.m FROM c"), []int{n})
+	}
+	for n := range 2 {
+		c.do("POST", coll+"/udfs", fmt.Sprintf(`{"id":"f","body":"function () { return %d }"}`, n), wire.HeaderUpsert, "true")
+		equal(t, [][]string{c.query("SELECT VALUE udf.f() FROM c"), c.query("SELECT VALUE udf.f() FROM c")}, [][]int{{n}, {n}})
+	}
+}

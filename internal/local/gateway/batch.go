@@ -60,7 +60,7 @@ func (x *exchange) runBatch() error {
 }
 
 func (x *exchange) applyBatch(s *items.Session, steps []step, atomic bool) error {
-	span, err := x.span(s.Container)
+	span, err := x.span(s)
 	if err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func (x *exchange) applyBatch(s *items.Session, steps []step, atomic bool) error
 }
 
 func (st *step) apply(s *items.Session, span wire.Span) {
-	epk, err := items.EPK(s.Container, st.key)
+	epk, err := s.EPK(st.key)
 	switch {
 	case err != nil:
 		st.err = err

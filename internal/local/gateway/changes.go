@@ -25,7 +25,7 @@ func (x *exchange) readChanges() error {
 		return err
 	}
 	return x.indexed(func(s *items.Session, picker index.Picker) (err error) {
-		if request.Span, err = x.span(s.Container); err != nil {
+		if request.Span, err = x.span(s); err != nil {
 			return err
 		}
 		rows, err := x.startFeed(s.Container.RID, documentsFeed)

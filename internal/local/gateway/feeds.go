@@ -64,7 +64,7 @@ func (x *exchange) queryItems() error {
 	return x.indexed(func(s *items.Session, picker index.Picker) error {
 		functions, release := script.Functions(s.Tx, s.Container, x.settings.ScriptTime)
 		defer release()
-		q, err := query.Compile(x.body, s.Container, functions)
+		q, err := x.queries.Compile(x.body, s.Container, functions)
 		switch {
 		case err != nil:
 		case x.asks(wire.HeaderPlanRequest):
@@ -85,7 +85,7 @@ func (x *exchange) queryItems() error {
 }
 
 func (x *exchange) replyPage(s *items.Session, picker index.Picker, q *query.Query) error {
-	span, err := x.span(s.Container)
+	span, err := x.span(s)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cosmosshell/cosmosshell/internal/local/query"
 	"github.com/cosmosshell/cosmosshell/internal/local/store"
 )
 
@@ -33,6 +34,7 @@ type Gateway struct {
 	settings Settings
 	rules    Rules
 	budgets  sync.Map // *budget by offer
+	queries  query.Recent
 }
 
 // New returns an endpoint for the account in a store.

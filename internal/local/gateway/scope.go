@@ -101,7 +101,7 @@ func (x *exchange) inKey(writes bool, work func(s *items.Session, epk string) er
 		if keyErr != nil {
 			return keyErr
 		}
-		epk, err := items.EPK(s.Container, key)
+		epk, err := s.EPK(key)
 		if err != nil {
 			return err
 		}
@@ -110,8 +110,8 @@ func (x *exchange) inKey(writes bool, work func(s *items.Session, epk string) er
 }
 
 // span returns the effective partition keys that a feed request is about.
-func (x *exchange) span(c *catalog.Container) (wire.Span, error) {
-	span := wire.Span{Min: wire.MinEPK, Max: wire.MaxEPK}
+func (x *exchange) span(s *items.Session) (wire.Span, error) {
+	c, span := s.Container, wire.Span{Min: wire.MinEPK, Max: wire.MaxEPK}
 	if end := x.get(wire.HeaderEndEPK); end != "" {
 		// Equal bounds are how some SDKs name a single key.
 		if span = (wire.Span{Min: x.get(wire.HeaderStartEPK), Max: end}); span.Min == span.Max {
@@ -135,7 +135,7 @@ func (x *exchange) span(c *catalog.Container) (wire.Span, error) {
 	}
 	keyed := c.Key.Span(key)
 	if isPrefix := len(key) < len(c.KeyPaths) && (len(key) > 0 || !c.Key.SystemKey); !isPrefix {
-		keyed.Min, err = items.EPK(c, key)
+		keyed.Min, err = s.EPK(key)
 		keyed.Max = wire.After(keyed.Min)
 	}
 	span, _ = span.Intersect(keyed)

@@ -1,6 +1,7 @@
 package items
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"net/http"
@@ -23,7 +24,8 @@ const (
 )
 
 // EPK returns the effective partition key for a whole partition key.
-func EPK(c *catalog.Container, key []json.RawMessage) (string, error) {
+func (s *Session) EPK(key []json.RawMessage) (string, error) {
+	c := s.Container
 	if len(key) == 0 && c.Key.SystemKey {
 		key = []json.RawMessage{nil}
 	}
@@ -36,16 +38,25 @@ func EPK(c *catalog.Container, key []json.RawMessage) (string, error) {
 			return "", fault.BadRequest("the partition key is longer than %d bytes; shorten it", maxKeyBytes)
 		}
 	}
-	return c.Key.EPK(key), nil
+	return s.hash(key), nil
+}
+
+// hash remembers the last key, because a write names its own twice: in the request and in the item.
+func (s *Session) hash(key []json.RawMessage) string {
+	if !slices.EqualFunc(key, s.lastKey, func(a, b json.RawMessage) bool { return bytes.Equal(a, b) }) {
+		s.lastKey, s.lastEPK = key, s.Container.Key.EPK(key)
+	}
+	return s.lastEPK
 }
 
 // checkKey refuses a document that belongs in another logical partition.
-func checkKey(c *catalog.Container, d *Document, epk string) error {
+func (s *Session) checkKey(d *Document, epk string) error {
+	c := s.Container
 	key := make([]json.RawMessage, len(c.KeyPaths))
 	for i, path := range c.KeyPaths {
 		key[i] = rawjson.Get(d.body, path...)
 	}
-	if c.Key.EPK(key) != epk {
+	if s.hash(key) != epk {
 		return fault.BadRequest("the partition key in the item differs from that of the request; an item's values at %v cannot change",
 			c.Key.Paths).With(wire.SubstatusKeyMismatch)
 	}

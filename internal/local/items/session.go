@@ -3,6 +3,7 @@
 package items
 
 import (
+	"encoding/json"
 	"net/http"
 	"slices"
 
@@ -26,6 +27,9 @@ type Session struct {
 	fullest      *catalog.Partition
 	fullestBytes int64
 	untidy       bool
+
+	lastKey []json.RawMessage
+	lastEPK string
 }
 
 // Apply does an operation within the logical partition of an effective partition key.
@@ -44,7 +48,7 @@ func (s *Session) apply(epk string, op Operation) (Result, error) {
 		return Result{}, fault.ReadOnly()
 	}
 	if op.Document != nil {
-		if err := checkKey(s.Container, op.Document, epk); err != nil {
+		if err := s.checkKey(op.Document, epk); err != nil {
 			return Result{}, err
 		}
 	}
@@ -129,7 +133,7 @@ func (s *Session) patched(old store.Item, p patch.Patch) (*Document, error) {
 	if id := idOf(old); document.ID != id {
 		return nil, fault.BadRequest("the id of item %q cannot change in a patch; replace the item", id)
 	}
-	return document, checkKey(s.Container, document, old.EPK)
+	return document, s.checkKey(document, old.EPK)
 }
 
 func (s *Session) checkCondition(text string, item store.Item) error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
+	"math"
 	"strings"
 	"unsafe"
 
@@ -96,16 +97,32 @@ func (tx *Tx) Scan(owner, from int64) iter.Seq[Item] {
 	}
 }
 
-// Fetch yields the items with the given refs.
+// nearRefs is how far ahead a ref can be for stepping to it to be quicker than seeking it.
+const nearRefs = 3
+
+// Fetch yields the items with the given refs. The caller must not write until it has ended.
 func (tx *Tx) Fetch(refs iter.Seq[int64]) iter.Seq[Item] {
 	return func(yield func(Item) bool) {
-		s := tx.query(`SELECT ref, record FROM items WHERE ref = ?`)
+		s := tx.query(`SELECT ref, record FROM items WHERE ref >= ?`)
 		defer s.finish()
-		for ref := range refs {
-			if s == nil || tx.fail(s.Reset()) || tx.fail(s.BindInt64(1, ref)) {
-				return
+		const nowhere = math.MaxInt64
+		at := int64(nowhere)
+		step := func() {
+			if at = nowhere; s.next() {
+				at = s.ColumnInt64(0)
 			}
-			if !s.next() {
+		}
+		for ref := range refs {
+			if ref < at || ref-at > nearRefs || at == nowhere {
+				if s == nil || tx.fail(s.Reset()) || tx.fail(s.BindInt64(1, ref)) {
+					return
+				}
+				step()
+			}
+			for at < ref {
+				step()
+			}
+			if at != ref || at == nowhere {
 				continue
 			}
 			if item, ok := tx.decode(s); !ok || !yield(item) {

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -209,4 +211,21 @@ func TestWritesStopBeforeTheirRefsReachAnotherOwner(t *testing.T) {
 	if Owner(Ref(2, lsn)) != 2 || s.Update(t.Context(), write) == nil {
 		t.Errorf("write %d was allowed", lsn)
 	}
+}
+
+func TestFetchFindsExactlyWhatIsThere(t *testing.T) {
+	s := open(t, t.TempDir())
+	check(t, s.Update(t.Context(), func(tx *Tx) error {
+		for _, ref := range []int64{1, 2, 4, 5, 20} {
+			tx.Put(Item{Ref: ref})
+		}
+		var got []int64
+		for item := range tx.Fetch(slices.Values([]int64{0, 1, 3, 4, 4, 5, 6, 20, 21, 22, math.MaxInt64, 2, -1, 5})) {
+			got = append(got, item.Ref)
+		}
+		if want := []int64{1, 4, 4, 5, 20, 2, 5}; !slices.Equal(got, want) {
+			return fmt.Errorf("got %v, want %v", got, want)
+		}
+		return nil
+	}))
 }
