@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/cosmosshell/cosmosshell/internal/local"
@@ -105,4 +108,16 @@ func TestAWriteDropsTheIndexesOfAnotherVersion(t *testing.T) {
 	equal(t, []any{c.query(sorted, inRange("0")...), c.query(filtered)}, "[[2 1 0] [2]]")
 	c.create(numbered(3)).want(201)
 	equal(t, []any{old.query(sorted, inRange("0")...), old.query(filtered)}, "[[3 2 1 0] [2 3]]")
+}
+
+func TestWritesFinishAnInterruptedDeletion(t *testing.T) {
+	dir, file := copyFixture(t)
+	deleted := func(row string) bool { return strings.Contains(row, "  -1 ") } // It has no kind, and that parent.
+	equal(t, slices.ContainsFunc(dump(t, file), deleted), true)
+	account, c := openDir(t, dir, local.Options{})
+	for i := range 64 {
+		c.do("POST", "dbs/shared/colls/v2/docs", fmt.Sprintf(`{"id":"%d","pk":"p"}`, i), key("p")...).want(201)
+	}
+	account.Close()
+	equal(t, slices.ContainsFunc(dump(t, file), deleted), false)
 }

@@ -12,7 +12,8 @@ import (
 )
 
 // Writers do the upkeep, so that an idle account costs nothing: one write in tidyEvery
-// also deletes up to tidyBatch expired items, and the changes that have been kept long enough.
+// also deletes up to tidyBatch expired items, the changes that have been kept long enough,
+// and some of what an interrupted deletion has left.
 const (
 	tidyEvery = 64
 	tidyBatch = 1024
@@ -26,6 +27,7 @@ func (s *Session) Finish(partitionBytes int64) error {
 	if !s.untidy {
 		return nil
 	}
+	s.Tx.Purge()
 	if _, err := s.Sweep(); err != nil {
 		return err
 	}

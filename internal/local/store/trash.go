@@ -19,25 +19,25 @@ func (tx *Tx) DeleteResource(id int64) {
 	tx.trashed = true
 }
 
-// emptyTrash also finishes what an earlier attempt left, which is why it can ignore a failure.
+// emptyTrash can ignore a failure, because any later [Tx.Purge] takes up what it leaves.
 func (s *Store) emptyTrash(ctx context.Context) {
 	for more := true; more; {
-		more, _ = s.advance(ctx, (*Tx).purge)
+		more, _ = s.advance(ctx, func(tx *Tx) (bool, error) { return tx.Purge(), nil })
 	}
 }
 
-// purge deletes one batch of rows, and reports whether there may be more.
-func (tx *Tx) purge() (more bool, _ error) {
+// Purge frees one batch of what deleted resources own, and reports whether there may be more.
+func (tx *Tx) Purge() (more bool) {
 	left := int64(trashBatch)
 	for _, r := range tx.resources(selectResources+`parent = ? LIMIT ?`, int64(trash), left) {
 		tx.exec(`DELETE FROM items WHERE ref IN (SELECT ref FROM items WHERE ref >= ? AND ref < ? LIMIT ?)`, Ref(r.ID, 0), Ref(r.ID+1, 0), left)
 		left -= tx.conn.db.Changes()
 		tx.exec(`DELETE FROM entries WHERE key IN (SELECT key FROM entries WHERE key >= ? AND key < ? LIMIT ?)`, Prefix(r.ID), Prefix(r.ID+1), left)
 		if left -= tx.conn.db.Changes() + 1; left < 0 {
-			return true, nil
+			return true
 		}
 		tx.exec(`DELETE FROM tallies WHERE owner = ?`, r.ID)
 		tx.exec(`DELETE FROM resources WHERE id = ?`, r.ID)
 	}
-	return left == 0, nil
+	return left == 0
 }
