@@ -205,11 +205,14 @@ func TestCloseWaitsForWorkUnderWay(t *testing.T) {
 
 func TestWritesStopBeforeTheirRefsReachAnotherOwner(t *testing.T) {
 	s := open(t, t.TempDir())
-	var lsn int64
-	write := func(tx *Tx) error { lsn = tx.NextLSN(2); return nil }
-	check(t, s.Update(t.Context(), func(tx *Tx) error { tx.Count(2, Tally{LSN: 1<<serialBits - 2}); return write(tx) }))
-	if Owner(Ref(2, lsn)) != 2 || s.Update(t.Context(), write) == nil {
-		t.Errorf("write %d was allowed", lsn)
+	var last int64
+	check(t, s.Update(t.Context(), func(tx *Tx) error {
+		tx.Count(2, Tally{LSN: 1<<serialBits - 2})
+		last = tx.NextLSN(2)
+		return nil
+	}))
+	if err := s.Update(t.Context(), func(tx *Tx) error { tx.NextLSN(2); return nil }); err == nil || Owner(Ref(2, last)) != 2 {
+		t.Errorf("write %d was not the last: %v", last, err)
 	}
 }
 
