@@ -375,7 +375,8 @@ func TestAPanicOnAWorkerFailsOnlyItsOwnWork(t *testing.T) {
 	must(t, err)
 	failsWith(t, outcomes[0].Err, panics.ErrInternal)
 	failsWith(t, outcomes[0].Err, account.ErrUncertain)
-	for _, err = range account.Rows(t.Context(), r, path, account.Query{Text: "SELECT * FROM c ORDER BY c.n"}) {
+	for _, failure := range account.Rows(t.Context(), r, path, account.Query{Text: "SELECT * FROM c ORDER BY c.n"}) {
+		err = failure
 	}
 	failsWith(t, err, panics.ErrInternal)
 }

@@ -22,7 +22,7 @@ func Catch(work func() error) (err error) {
 	return work()
 }
 
-// Recover, when it is deferred, ends a panic and sets err to an [ErrInternal].
+// Recover ends a panic, and sets err to an [ErrInternal]. Defer it.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("%w (%v, in %s); please report it", ErrInternal, cause, origin())
