@@ -333,6 +333,19 @@ func TestARepeatedDeleteSparesASuccessor(t *testing.T) {
 	must(t, err)
 }
 
+func TestAnotherClientsContainerIsNotMistakenForOurs(t *testing.T) {
+	r := newRig(t)
+	other := r.connect(t, cosmos.Options{Transport: r.local})
+	keyedBy := func(path string) account.Container {
+		return account.Container(`{"id":"c","partitionKey":{"paths":["` + path + `"],"kind":"Hash"}}`)
+	}
+	r.faults.Next(func(request *http.Request, next http.RoundTripper) (*http.Response, error) {
+		must(t, other.CreateContainer(t.Context(), "db", keyedBy("/theirs"), account.Throughput{}))
+		return faults.Reset(request, next)
+	})
+	failsWith(t, r.CreateContainer(t.Context(), "db", keyedBy("/ours"), account.Throughput{}), account.ErrUncertain)
+}
+
 func TestALaggingReplicaCannotTurnALostReplyIntoARefusal(t *testing.T) {
 	r := newRig(t)
 	path := r.container(t, byPK, `{"id":"a","pk":1,"n":1}`)

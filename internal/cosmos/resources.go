@@ -1,7 +1,6 @@
 package cosmos
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -140,42 +139,4 @@ func (c *Client) create(ctx context.Context, feed address, definition []byte, th
 		request.set(wire.HeaderOfferAutoscale, fmt.Sprintf(`{"maxThroughput":%d}`, throughput.RU))
 	}
 	return c.change(ctx, request)
-}
-
-// change sends a write of a database, container, script or offer, and settles an unknown outcome
-// by reading the resource back.
-func (c *Client) change(ctx context.Context, request *request) error {
-	// A repeated delete must not hit a successor that someone has created meanwhile.
-	var doomed json.RawMessage
-	if request.method == http.MethodDelete {
-		definition, err := c.read(ctx, request.address)
-		if err != nil {
-			return err
-		}
-		doomed = rawjson.Get(definition, "_rid")
-	}
-	watch := startWatch()
-	_, doubt := c.send(ctx, request)
-	if !isUncertain(doubt) {
-		return doubt
-	}
-	for pace := (pacer{}); pace.backOff() && pace.wait(ctx) == nil; {
-		stored, err := c.read(watch.observe(ctx), request.target())
-		if err != nil && !account.IsNotFound(err) {
-			break
-		}
-		switch {
-		case request.method == http.MethodDelete && !bytes.Equal(rawjson.Get(stored, "_rid"), doomed),
-			request.method == http.MethodPost && stored != nil && !watch.predates(stored),
-			request.method == http.MethodPut && stored != nil && includes(stored, request.body):
-			return nil
-		}
-		_, err = c.send(ctx, request)
-		if status := account.StatusOf(err); status == http.StatusPreconditionFailed {
-			break // It has changed, perhaps by our hand.
-		} else if !isUncertain(err) {
-			return err
-		}
-	}
-	return doubt
 }
