@@ -21,13 +21,21 @@ func (c *Client) Query(ctx context.Context, path account.Path, query account.Que
 			return nil, err
 		}
 		// A query or a token that is refused fails here. Other failures wait in the cursor, which has a token.
-		if _, err := cursor.Peek(); isStale(err) || account.IsNotFound(err) ||
-			account.StatusOf(err) == http.StatusBadRequest || errors.Is(err, account.ErrContinuation) {
+		if _, err := cursor.Peek(); isRefusal(err) {
 			cursor.Close()
 			return nil, err
 		}
 		return cursor, nil
 	})
+}
+
+// isRefusal reports whether resuming would only meet the same error again.
+func isRefusal(err error) bool {
+	switch account.StatusOf(err) {
+	case http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden:
+		return true
+	}
+	return isStale(err) || account.IsNotFound(err) || errors.Is(err, account.ErrContinuation)
 }
 
 // open plans a query, and returns a cursor that has read nothing yet.

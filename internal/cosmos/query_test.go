@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/faults"
 	"github.com/cosmosshell/cosmosshell/internal/local"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
@@ -157,6 +158,14 @@ func TestAFailedCursorStillGivesAToken(t *testing.T) {
 		}
 		equal(t, append(rows, r.rows(t, path, query)...), r.rows(t, path, account.Query{Text: text}))
 	}
+}
+
+func TestARefusedQueryGivesNoCursor(t *testing.T) {
+	r := newRig(t)
+	path := r.container(t, byPK, numbered(1)...)
+	r.faults.Next(faults.Status(http.StatusForbidden, wire.SubstatusNoDataRole, "Request blocked by Auth."))
+	_, err := r.Query(t.Context(), path, account.Query{Text: "SELECT * FROM c", Want: 1})
+	fails(t, err, "Data Reader")
 }
 
 func TestADamagedTokenIsRefused(t *testing.T) {

@@ -65,8 +65,7 @@ func elaborates(stored, sent value.Value) bool {
 		}
 		return true
 	case value.KindArray:
-		elements := slices.Collect(sent.Elements())
-		for i, element := range elements {
+		for i, element := range slices.Collect(sent.Elements()) {
 			if !elaborates(stored.At(i), element) {
 				return false
 			}
