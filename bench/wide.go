@@ -25,7 +25,7 @@ type pass struct {
 	count int
 	door  *door
 
-	taken []sample      // by step; nil unless the pass got to its end
+	taken []sample      // by step; nil if the pass was left out or cut short
 	wall  time.Duration // with its setting up
 	err   error
 }
@@ -35,7 +35,7 @@ func (p *pass) String() string {
 }
 
 // wide times every step through every door, at each size of every shape, on a durable local account.
-// A pass that would overrun the time allowed is left out, and one that fails does not end the others.
+// A pass that would overrun the time allowed is left out, and a step that fails does not end the others.
 func (b *bench) wide(ctx context.Context) error {
 	passes, began := b.planPasses(), time.Now()
 	var failures []error
@@ -124,12 +124,19 @@ func (b *bench) timeSteps(ctx context.Context, p *pass) ([]sample, error) {
 	defer leave()
 	fill := strings.NewReplacer("#count", fmt.Sprint(p.count), "#key", p.shape.key(0)).Replace
 	taken := make([]sample, len(steps))
+	var failures []error
 	for i, s := range steps {
-		if taken[i], err = (step{s.growth, fill(s.line), fill(s.arguments), fill(s.want)}).check(run); err != nil {
-			return nil, fmt.Errorf("%s: %w", s.line, err)
+		used, err := step{s.growth, fill(s.line), fill(s.arguments), fill(s.want)}.check(run)
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case err != nil:
+			failures = append(failures, fmt.Errorf("%s: %w", s.line, err))
+		default:
+			taken[i] = used
 		}
 	}
-	return taken, nil
+	return taken, errors.Join(failures...)
 }
 
 func (s step) check(run runner) (sample, error) {

@@ -85,7 +85,9 @@ func (r wideReport) flags(s shape, step int) (flags []string) {
 		var counts []int
 		var series []sample
 		for _, p := range r.finished(s, d) {
-			counts, series = append(counts, p.count), append(series, p.taken[step])
+			if p.taken[step].count > 0 {
+				counts, series = append(counts, p.count), append(series, p.taken[step])
+			}
 		}
 		if steps[step].growth.exceeded(counts, series) {
 			flags = append(flags, "grows through "+d.name)
@@ -148,7 +150,7 @@ func (r wideReport) printDoors() {
 				case used.count == 0:
 				case steps[i].growth == flat:
 					flats = append(flats, used.wall)
-				case len(beside) > 0:
+				case len(beside) > 0 && beside[0].taken[i].count > 0:
 					own, first = own+used.wall, first+beside[0].taken[i].wall
 				}
 			}
@@ -170,7 +172,7 @@ func (r wideReport) printFlags(shapes []shape) {
 	}
 	for _, p := range r.passes {
 		if p.err != nil {
-			notes = append(notes, fmt.Sprintf("%s **failed**: %v", p, p.err))
+			notes = append(notes, fmt.Sprintf("%s **failed**: %.300v", p, p.err))
 		} else if p.taken == nil {
 			skipped = append(skipped, p.String())
 		}
