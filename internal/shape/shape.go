@@ -191,7 +191,7 @@ func Outline(fields []Field) string {
 		}
 		part += ": " + strings.Join(field.Types, "|")
 		if len(field.Values) > 1 {
-			part += " (" + strings.Join(field.Values, "|") + ")"
+			part += " (e.g. " + strings.Join(field.Values, "|") + ")"
 		}
 		parts = append(parts, part)
 	}

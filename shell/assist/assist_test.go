@@ -126,6 +126,7 @@ func TestComplete(t *testing.T) {
 		"ls --con of":                        {"ls --con offers"},
 		"ls --db stock --con ":               nil,
 		"cd /s":                              {"cd /shop/", "cd /stock/"},
+		"cd memory:/shop/of":                 {"cd memory:/shop/offers"},
 		"cd /m":                              {"cd '/my db/"},
 		"cd '/my‸' --quiet":                  {"cd '/my db/ --quiet"},
 		"cd /shop/a":                         {"cd '/shop/a;b'"},

@@ -57,6 +57,9 @@ func newCatalog(ctx context.Context, sh *shell.Shell, loaded func()) *catalog {
 // lookUp returns what is known of a place now, and starts to load it if that is nothing or old.
 func (c *catalog) lookUp(where place) listing {
 	state := c.shell.State(shell.Caller{})
+	if state.Local && where.connection == state.Endpoint {
+		where.connection = "" // The prompt shows this place as local:/ or memory:/.
+	}
 	if where.connection == "" && !state.Connected ||
 		where.connection != "" && !slices.Contains(c.shell.Connections(shell.Caller{}), where.connection) {
 		return listing{}

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/transfer"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 	"github.com/cosmosshell/cosmosshell/shell"
@@ -20,15 +22,25 @@ func doItem(ctx context.Context, target shell.Target, op account.Operation) (acc
 		return account.Outcome{}, shell.Usage(err)
 	}
 	outcome, err := target.Do(ctx, target.Path, op)
-	if account.IsNotFound(err) {
-		if layout, missing := target.Layout(ctx, target.Path); missing == nil {
-			err = &account.Error{
-				Status:  http.StatusNotFound,
-				Message: fmt.Sprintf("%s has no item %q whose partition key, %s, is %s", target.Path, op.ID, strings.Join(layout.KeyPaths, ","), op.Key),
-			}
-		}
+	if !account.IsNotFound(err) {
+		return outcome, err
 	}
-	return outcome, err
+	layout, missing := target.Layout(ctx, target.Path)
+	if missing != nil {
+		return outcome, err
+	}
+	failure := &account.Error{
+		Status:  http.StatusNotFound,
+		Message: fmt.Sprintf("%s has no item %q whose partition key, %s, is %s", target.Path, op.ID, strings.Join(layout.KeyPaths, ","), op.Key),
+	}
+	if len(op.Key) == 1 && rawjson.KindOf(op.Key[0]) < rawjson.String {
+		if slices.Equal(layout.KeyPaths, []string{"/id"}) && op.Key.String() == op.ID {
+			op.Key = account.Key{rawjson.Quote(op.ID)} // An id is a string, whatever it looks like.
+			return doItem(ctx, target, op)
+		}
+		failure.Advice = fmt.Sprintf(`if the key is a string, write '"%s"'`, op.Key)
+	}
+	return outcome, failure
 }
 
 // withTriggers adds the call's --pre-trigger and --post-trigger to op.

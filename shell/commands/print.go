@@ -15,7 +15,7 @@ func declarePrint(*Services) shell.Command {
 		Name:    "print",
 		Group:   shell.Items,
 		Summary: "Read one item by its id and partition key.",
-		Help: `A partition key is JSON if it parses as JSON, and otherwise a string: 7 is a number and '"7"' a string. ` +
+		Help: `A partition key is JSON if it parses as JSON, and otherwise a string: 7 is a number and '"7"' a string, unless the key is the id. ` +
 			`Give a hierarchical key as an array, and {} for an item that has no key.`,
 		ToolHint: `Keys are JSON if they parse: 7, "\"7\"", ["a",1], or {} if absent.`,
 		Examples: []shell.Example{{Line: "print c0001 c0001 --container customers"}},
