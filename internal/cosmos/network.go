@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -15,6 +16,8 @@ import (
 
 // maxReplyBytes is far above the service's pages of 4 MB.
 const maxReplyBytes = 64 << 20
+
+var errLongReply = fmt.Errorf("the reply is over %d MiB", maxReplyBytes>>20)
 
 // newPool keeps enough connections for parallel ranges and bulk writers. It speaks HTTP/1.1,
 // as the SDKs do by default: with HTTP/2, one lost connection leaves every write on it in doubt.
@@ -43,8 +46,10 @@ func (t transporter) Do(request *http.Request) (*http.Response, error) {
 func readBody(response *http.Response) ([]byte, error) {
 	defer response.Body.Close()
 	body := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), maxReplyBytes)+bytes.MinRead))
-	if _, err := body.ReadFrom(http.MaxBytesReader(nil, response.Body, maxReplyBytes)); err != nil {
+	if size, err := body.ReadFrom(io.LimitReader(response.Body, maxReplyBytes+1)); err != nil {
 		return nil, fmt.Errorf("reading the reply: %w", err)
+	} else if size > maxReplyBytes {
+		return nil, errLongReply
 	}
 	return body.Bytes(), nil
 }

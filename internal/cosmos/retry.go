@@ -90,6 +90,8 @@ type pacer struct {
 func (p *pacer) allows(x *exchange) bool {
 	status, substatus := x.reply.status, x.reply.substatus()
 	switch {
+	case errors.Is(x.network, errLongReply):
+		return false
 	case x.network != nil && neverSent(x.network):
 		p.dials++
 		return p.dials <= maxDialRetries && tlsAdvice(x.network) == "" && p.backOff()
