@@ -13,6 +13,7 @@ import (
 // The service's limits.
 const (
 	maxJoins         = 10
+	maxFolded        = 64 << 20
 	maxUDFs          = 10
 	maxDocumentDepth = 128
 	maxCount         = math.MaxUint32 // of TOP, OFFSET and LIMIT

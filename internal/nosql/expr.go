@@ -45,8 +45,11 @@ func (c *compiler) expr(e syntax.Expr, in *scope) expression {
 	if _, given := e.(*syntax.Parameter); !given {
 		c.folded += v.Size()
 	}
-	if !c.folder.env.Fits(c.folded / 4) {
+	if c.folder.env.Err != nil {
 		c.fail(e, "", "%v", c.folder.env.Err)
+	}
+	if c.folded > maxFolded {
+		c.fail(e, "", "the query's constants come to more than %d MiB; build fewer or smaller ones", maxFolded>>20)
 	}
 	c.constants[e] = v
 	return constant(v)
