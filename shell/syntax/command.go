@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -81,10 +82,9 @@ func (p *parser) redirect(earlier []*Redirect) []*Redirect {
 	}
 	redirect.Target = p.value("a file name")
 	redirect.Span = p.from(start)
-	for _, other := range earlier {
-		if other.Errors == redirect.Errors {
-			p.refuse(redirect.Span, "this output is redirected twice; keep one target")
-		}
+	if slices.ContainsFunc(earlier, func(other *Redirect) bool { return other.Errors == redirect.Errors }) {
+		p.refuse(redirect.Span, "this output is redirected twice; keep one target")
+		return earlier
 	}
 	return append(earlier, redirect)
 }

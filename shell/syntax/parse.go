@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -27,6 +26,8 @@ type parser struct {
 // scope is what the enclosing constructs allow.
 type scope struct {
 	statementDepth, expressionDepth int
+	// pipes counts those before this point in every enclosing pipeline. Each stage runs within the one before.
+	pipes int
 
 	canBreak, canReturn bool
 	inBrackets          bool   // line breaks are white space
@@ -95,10 +96,11 @@ func (p *parser) statements(list *[]Stmt) {
 
 // pipeline reads stages joined by |, and the white space after them.
 func (p *parser) pipeline(stage func() Stmt) Stmt {
+	defer p.restore(p.scope)
 	start := p.pos
 	stages := []Stmt{stage()}
 	for p.space(); p.accept("|", RoleSeparator); p.space() {
-		if len(stages) == MaxDepth {
+		if p.pipes++; p.pipes == MaxDepth {
 			p.fail(p.from(start), "this pipeline has more than %d stages; split it up with variables", MaxDepth)
 		}
 		p.last = p.pos
@@ -278,12 +280,13 @@ func (p *parser) parameters() []*Variable {
 	}
 	p.take(1, RolePunctuation)
 	var params []*Variable
+	named := map[string]bool{}
 	for p.skip(true); !p.accept(closer, RolePunctuation); p.skip(true) {
 		param := p.declaration("a parameter name or " + closer)
-		if slices.ContainsFunc(params, func(earlier *Variable) bool { return earlier.Name == param.Name }) {
+		if named[param.Name] {
 			p.refuse(param.Span, "the parameter %s is named twice; rename one", param.Name)
 		}
-		params = append(params, param)
+		params, named[param.Name] = append(params, param), true
 		p.skip(true)
 		p.accept(",", RolePunctuation)
 	}

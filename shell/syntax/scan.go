@@ -9,6 +9,9 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
+// maxTokens bounds the tree, which can be fifty times the size of its source.
+const maxTokens = 10_000_000
+
 // withLineFeeds mends text whose lines end in a carriage return alone. No offset moves.
 func withLineFeeds(source string) string {
 	if strings.Contains(source, "\n") {
@@ -25,6 +28,7 @@ type scanner struct {
 	last      int // where the last token ended, comments and separators aside
 	labelling bool
 	tokens    []Token
+	taken     int // tokens, when not labelling
 }
 
 func (s *scanner) rest() string          { return s.source[s.pos:] }
@@ -53,6 +57,10 @@ func (s *scanner) take(size int, role Role) Span {
 	}
 	if s.labelling && size > 0 {
 		s.tokens = append(s.tokens, Token{span, role})
+	} else if size > 0 {
+		if s.taken++; s.taken > maxTokens {
+			s.fail(span, "the script has more than %d words and symbols; split it, or put its data in a file to import", maxTokens)
+		}
 	}
 	return span
 }

@@ -134,6 +134,13 @@ func TestTokenizeUnfinished(t *testing.T) {
 	}
 }
 
+func TestTokenizeDoesNotRetryALongWord(t *testing.T) {
+	tokens := syntax.Tokenize(strings.Repeat(".", 10_000) + " ls")
+	if len(tokens) != 3 || tokens[1].Role != syntax.RoleInvalid || tokens[2].Role != syntax.RoleCommand {
+		t.Errorf("got %d tokens, which begin %v", len(tokens), tokens[:3])
+	}
+}
+
 func TestQuote(t *testing.T) {
 	for text, want := range map[string]string{
 		"/db/a": "/db/a", "": "''", "7": "'7'", "-x": "'-x'", `{"a":1}`: `'{"a":1}'`, "c.a = 'b'": `"c.a = 'b'"`, "\x1b\n": `"\u001B\n"`,

@@ -35,6 +35,9 @@ type Token struct {
 	Role Role
 }
 
+// longestRetried is the most of a word that is read again after a fault. Each round measures it anew.
+const longestRetried = 256
+
 // Tokenize labels source, whether or not it is finished or right. The tokens
 // are in order, do not overlap, and leave out only white space.
 func Tokenize(source string) []Token {
@@ -44,7 +47,9 @@ func Tokenize(source string) []Token {
 		start := p.pos
 		p.scope = scope{}
 		_ = p.attempt(func() { p.program(&Program{}) }) // The next round starts at the fault.
-		if p.pos == start {
+		if size := wordLength(p.rest()); size > longestRetried {
+			p.take(size, RoleInvalid)
+		} else if p.pos == start {
 			_, size := utf8.DecodeRuneInString(p.rest())
 			role := RoleInvalid
 			if strings.IndexByte(")]},:", p.peek()) >= 0 {
