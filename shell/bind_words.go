@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cosmosshell/cosmosshell/internal/suggest"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 )
 
 // word is one evaluated argument of a command line.
@@ -45,7 +46,7 @@ func bindWords(command *Command, words []word) (args, error) {
 	}
 	for _, param := range command.params[:len(command.Args)] {
 		if len(positionals) == 0 && param.Required {
-			return nil, Usagef("%s needs %s; see 'help %s'", command.Name, param.Label(), command.Name)
+			return nil, missing(command, param)
 		}
 		for len(positionals) > 0 && (param.Many || len(bound[param.Name]) == 0) {
 			if err := bound.add(param, positionals[0]); err != nil {
@@ -54,16 +55,27 @@ func bindWords(command *Command, words []word) (args, error) {
 			positionals = positionals[1:]
 		}
 	}
-	if len(positionals) > 0 {
-		return nil, Usagef("%s was given %d more arguments than the %d it takes; put text with spaces in quotes, or see 'help %s'",
-			command.Name, len(positionals), len(command.Args), command.Name)
+	switch {
+	case len(positionals) > 0 && len(command.Args) == 0:
+		return nil, Usagef("%s takes no arguments; see 'help %[1]s' for its options", command.Name)
+	case len(positionals) > 0:
+		return nil, Usagef("%s takes at most %s, and was given %d; put text with spaces in quotes, or see 'help %[1]s'",
+			command.Name, render.Count(len(command.Args), "argument"), len(command.Args)+len(positionals))
 	}
 	for _, option := range command.Options {
 		if option.Required && len(bound[option.Name]) == 0 {
-			return nil, Usagef("%s needs %s; see 'help %s'", command.Name, option.Label(), command.Name)
+			return nil, missing(command, option)
 		}
 	}
 	return bound, nil
+}
+
+func missing(command *Command, param Param) error {
+	needed := param.Label()
+	if len(param.Choices) > 0 {
+		needed += ", " + param.oneOf()
+	}
+	return Usagef("%s needs %s; see 'help %[1]s'", command.Name, needed)
 }
 
 func findOption(command *Command, name string) (Param, error) {

@@ -124,6 +124,14 @@ func (p Param) choice(name string) (Choice, bool) {
 	return p.Choices[i], true
 }
 
+func (p Param) oneOf() string {
+	names := make([]string, len(p.Choices))
+	for i, choice := range p.Choices {
+		names[i] = choice.Name
+	}
+	return "one of " + strings.Join(names, ", ")
+}
+
 func answersTo(typed, name string, aliases []string) bool {
 	return strings.EqualFold(typed, name) || slices.ContainsFunc(aliases, func(alias string) bool { return strings.EqualFold(typed, alias) })
 }
@@ -134,11 +142,7 @@ func (p Param) normalize(text string) (normal, wants string) {
 		if choice, ok := p.choice(text); ok {
 			return choice.Name, ""
 		}
-		names := make([]string, len(p.Choices))
-		for i, choice := range p.Choices {
-			names[i] = choice.Name
-		}
-		return "", "one of " + strings.Join(names, ", ")
+		return "", p.oneOf()
 	}
 	switch p.Kind {
 	case Bool:

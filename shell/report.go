@@ -14,6 +14,9 @@ import (
 	"github.com/cosmosshell/cosmosshell/shell/syntax"
 )
 
+// maxErrorBytes keeps an error that quotes a huge value from flooding the terminal.
+const maxErrorBytes = 16 << 10
+
 // fault is an error at a place in some source.
 type fault struct {
 	error
@@ -76,7 +79,11 @@ func (v *voice) report(err error) {
 		return
 	}
 	f.told = true
-	message := f.place() + maskKeys(err.Error())
+	message := err.Error()
+	if len(message) > maxErrorBytes {
+		message = strings.ToValidUTF8(message[:maxErrorBytes], "") + "…"
+	}
+	message = f.place() + maskKeys(message)
 	if errors.Is(err, context.Canceled) {
 		message = strings.Replace(message, context.Canceled.Error(), "interrupted", 1)
 	}
@@ -91,7 +98,11 @@ func (v *voice) report(err error) {
 		v.reportAsJSON(message, query, f.output)
 		return
 	}
-	if text, _ := render.Text(f.output, render.Options{}); text != "" {
+	var options render.Options
+	if v.terminal {
+		options.Width = v.console.Options().Width
+	}
+	if text, _ := render.Text(f.output, options); text != "" {
 		v.say(render.EscapeLines(text))
 	}
 	message = v.paint(result.Bad, "error: ") + render.EscapeLines(message)

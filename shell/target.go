@@ -122,7 +122,11 @@ func (c *Call) Resolve(ctx context.Context, text string) (Target, error) {
 		}
 	}
 	if len(names) > 2 {
-		return Target{}, fmt.Errorf("/%s goes below a container; a path is /database/container", strings.Join(names, "/"))
+		advice := "a path is /database/container"
+		if len(names) == 3 && text == names[2] {
+			advice = "for another container in this database, write ../" + text
+		}
+		return Target{}, fmt.Errorf("/%s goes below a container; %s", strings.Join(names, "/"), advice)
 	}
 	names = append(names, "", "")
 	target.Path = account.Path{Database: names[0], Container: names[1]}
