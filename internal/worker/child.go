@@ -29,8 +29,8 @@ func Serve() {
 	if served = true; len(os.Args) != 2 || os.Args[1] != argument {
 		return
 	}
-	signal.Ignore(os.Interrupt) // The terminal sends Ctrl+C to the parent too, which decides.
-	runtime.GOMAXPROCS(2)       // for the interpreter, and for the collector and the watch
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // The terminal sends Ctrl+C to the parent too, which decides.
+	runtime.GOMAXPROCS(2)                                // for the interpreter, and for the collector and the watch
 	// Untouched, this takes no memory, and keeps the collector from running for every few megabytes.
 	defer runtime.KeepAlive(make([]byte, 8<<20))
 	go func() {

@@ -113,7 +113,8 @@ func runJq(ctx context.Context, c *shell.Call) (result.Result, error) {
 }
 
 func (j *jqCall) run(ctx context.Context, input jq.Input, emit func(json.RawMessage) error) error {
-	err := jq.Program{Text: j.operands[0], Variables: j.variables, SortKeys: j.has("S"), Slurp: j.has("s")}.Run(ctx, input, emit)
+	program := jq.Program{Text: j.operands[0], Variables: j.variables, SortKeys: j.has("S"), Slurp: j.has("s") && !j.has("n")}
+	err := program.Run(ctx, input, emit)
 	if errors.Is(err, jq.ErrInvalid) {
 		return shell.Usage(err)
 	}
@@ -153,7 +154,6 @@ func (j *jqCall) follow(ctx context.Context, endless *result.Rows) (result.Resul
 func (j *jqCall) input(c *shell.Call) (jq.Input, error) {
 	switch paths := j.operands[1:]; {
 	case j.has("n"):
-		j.flags = strings.ReplaceAll(j.flags, "s", "")
 		return jq.Values([]byte("null")), nil
 	case len(paths) > 0:
 		return jq.Input{Values: valuesInFiles(c.Files(), paths)}, nil

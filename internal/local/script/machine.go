@@ -38,7 +38,7 @@ func serve(parent func(worker.Message) worker.Message) worker.Handler {
 		switch task {
 		case compileScript:
 			if _, err := compile(name, source); err != nil {
-				return worker.Texts("does not compile: "+err.Error(), "0"), nil
+				return worker.Texts("does not compile: "+err.Error(), "0"), nil //nolint:nilerr // The reply carries it.
 			}
 		case runScript:
 			result, err = newMachine().execute(name, source, request.Text(3), parent)
