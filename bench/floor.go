@@ -3,8 +3,10 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"runtime/debug"
 
@@ -22,7 +24,7 @@ const floorVariable = "COSMOSSHELL_BENCH_FLOOR"
 func (b *bench) floorToolbox(ctx context.Context, g gateway) (toolbox, error) {
 	self, err := os.Executable()
 	box := ourToolbox(b.command(ctx, self))
-	box.name, box.query = "go-sdk and azcosmos alone", nil
+	box.name, box.plainOnly = "go-sdk and azcosmos alone", true
 	box.command.Env = append(box.command.Env, floorVariable+"="+g.connectionString())
 	return box, err
 }
@@ -38,11 +40,22 @@ func serveFloor(connectionString string) error {
 		return err
 	}
 	server := mcp.NewServer(&mcp.Implementation{Name: "floor"}, nil)
-	server.AddTool(&mcp.Tool{Name: "print", InputSchema: json.RawMessage(`{"type":"object"}`)},
-		func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			argument := func(name string) string { return rawjson.Text(rawjson.Get(request.Params.Arguments, name)) }
-			item, err := container.ReadItem(ctx, azcosmos.NewPartitionKeyString(argument("key")), argument("id"), nil)
-			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: `{"result":` + string(item.Value) + `}`}}}, err
-		})
+	addTool(server, "print", func(ctx context.Context, argument func(string) string) ([]byte, error) {
+		item, err := container.ReadItem(ctx, azcosmos.NewPartitionKeyString(argument("key")), argument("id"), nil)
+		return item.Value, err
+	})
+	// This leaves the query to the gateway, in one request, as the JavaScript SDK does.
+	addTool(server, "query", func(ctx context.Context, argument func(string) string) ([]byte, error) {
+		page, err := container.NewQueryItemsPager(argument("query"), azcosmos.NewPartitionKey(), nil).NextPage(ctx)
+		return fmt.Appendf(nil, `{"values":[%s]}`, bytes.Join(page.Items, []byte(","))), err
+	})
 	return server.Run(context.Background(), &mcp.StdioTransport{})
+}
+
+func addTool(server *mcp.Server, name string, run func(ctx context.Context, argument func(string) string) ([]byte, error)) {
+	server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)},
+		func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			result, err := run(ctx, func(name string) string { return rawjson.Text(rawjson.Get(request.Params.Arguments, name)) })
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: `{"result":` + string(result) + `}`}}}, err
+		})
 }

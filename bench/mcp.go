@@ -88,6 +88,8 @@ type toolbox struct {
 	command *exec.Cmd
 	read    func(c *mcpClient, i int) (document []byte, err error)
 	query   func(c *mcpClient, text string) (rows []byte, err error)
+	// plainOnly marks a server that has no query pipeline.
+	plainOnly bool
 }
 
 func ourToolbox(command *exec.Cmd) toolbox {
@@ -123,17 +125,18 @@ func communityToolbox(command *exec.Cmd) toolbox {
 }
 
 var toolJobs = []struct {
-	name string
-	run  func(t toolbox, c *mcpClient, i int) error
+	name  string
+	plain bool
+	run   func(t toolbox, c *mcpClient, i int) error
 }{
-	{"Point read", func(t toolbox, c *mcpClient, i int) error {
+	{"Point read", true, func(t toolbox, c *mcpClient, i int) error {
 		document, err := t.read(c, i)
 		if err != nil {
 			return err
 		}
 		return checkDocument(document, i)
 	}},
-	{"100-row query, with TOP", func(t toolbox, c *mcpClient, i int) error {
+	{"100-row query, with TOP", false, func(t toolbox, c *mcpClient, i int) error {
 		rows, err := t.query(c, fmt.Sprintf("SELECT TOP 100 * FROM c WHERE c.total >= %d", i))
 		if err != nil {
 			return err
@@ -145,7 +148,7 @@ var toolJobs = []struct {
 		}
 		return nil
 	}},
-	{"100-row query, from every partition", func(t toolbox, c *mcpClient, i int) error {
+	{"100-row query, from every partition", true, func(t toolbox, c *mcpClient, i int) error {
 		want := numbers(i-i%100, 100)
 		var referrers []string
 		for run := range slices.Chunk(want, perReferrer) {
@@ -191,10 +194,10 @@ func (b *bench) toolCalls(ctx context.Context) error {
 	}
 
 	b.heading("MCP calls")
-	for jobIndex, job := range toolJobs {
+	for _, job := range toolJobs {
 		var callers []contender
 		for i, box := range boxes {
-			if box.query == nil && jobIndex > 0 {
+			if box.plainOnly && !job.plain {
 				continue
 			}
 			callers = append(callers, contender{box.name, func() (sample, error) {

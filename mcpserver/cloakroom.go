@@ -8,7 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/cosmosshell/cosmosshell/internal/rawjson"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // A cloakroom keeps the payload of a reply over stdio, while a ticket goes through the SDK.
@@ -36,6 +36,6 @@ func (c *cloakroom) appendResult(dst []byte, result json.RawMessage) []byte {
 
 	const framing = 128
 	dst = append(slices.Grow(dst, sizeInReply(payload)+len(rest)+framing), `{"content":[{"type":"text","text":`...)
-	dst = append(rawjson.AppendQuote(dst, string(payload)), `}],"structuredContent":`...)
-	return append(append(dst, payload...), rest...)
+	dst, _ = jsontext.AppendQuote(dst, payload) // A payload is valid UTF-8.
+	return append(append(append(dst, `}],"structuredContent":`...), payload...), rest...)
 }
