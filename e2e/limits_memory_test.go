@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os/exec"
 	"runtime"
 	"strings"
 	"testing"
@@ -37,21 +36,33 @@ func TestRunawayPrograms(t *testing.T) {
 	}
 }
 
-func TestDoublingIsRefusedWithinFourGigabytes(t *testing.T) {
-	needLargeInputs(t)
-	if runtime.GOOS != "linux" {
+// refusalWithin runs a line with so many KiB of address space.
+func refusalWithin(t *testing.T, space int, line string) string {
+	run := capped(t, "-c", line)
+	run.Path, run.Args = "/bin/sh", append([]string{"sh", "-c", fmt.Sprintf(`ulimit -v %d && exec "$@"`, space), "sh"}, run.Args...)
+	return fmt.Sprint(refusalOf(run))
+}
+
+func needUlimit(t *testing.T) {
+	if needLargeInputs(t); runtime.GOOS != "linux" {
 		t.Skip("only Linux enforces ulimit -v")
 	}
+}
+
+func TestDoublingIsRefusedWithinFourGigabytes(t *testing.T) {
+	needUlimit(t)
 	t.Parallel()
 	for _, step := range []string{`$a + $a`, `$"$a$a"`, `[$a, $a]`, `{a: $a, b: $a}`, `(echo $a $a)`} {
-		run := capped(t, "-c", `$a = "xxxxxxxxxx"; while true { $a = `+step+` }`)
-		shell, err := exec.LookPath("sh")
-		if err != nil {
-			t.Fatal(err)
-		}
-		run.Path, run.Args = shell, append([]string{"sh", "-c", `ulimit -v 4000000 && exec "$@"`, "sh"}, run.Args...)
-		if refusal := fmt.Sprint(refusalOf(run)); !strings.Contains(refusal, "over 512 MiB") {
+		if refusal := refusalWithin(t, 4_000_000, `$a = "xxxxxxxxxx"; while true { $a = `+step+` }`); !strings.Contains(refusal, "over 512 MiB") {
 			t.Errorf("%s gave %.300s", step, refusal)
 		}
+	}
+}
+
+func TestTooLittleAddressSpaceIsNamed(t *testing.T) {
+	needUlimit(t)
+	t.Parallel()
+	if refusal := refusalWithin(t, 4_000_000, times("…", "connect local:dir#", "; ")(10)); !strings.Contains(refusal, "raise ulimit -v") {
+		t.Errorf("got %.300s", refusal)
 	}
 }

@@ -1,8 +1,10 @@
 package guard_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"testing"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
@@ -28,5 +30,29 @@ func TestCountingUnderAScopeStops(t *testing.T) {
 		if !errors.Is(err, want) || meter.RU() > 220 {
 			t.Errorf("counting %d items took %g RU, and gave %v", count, meter.RU(), err)
 		}
+	}
+}
+
+// rival changes an item, within its scope, just before each write.
+type rival struct {
+	account.Account
+	writes *int
+}
+
+func (r rival) Do(ctx context.Context, path account.Path, op account.Operation) (account.Outcome, error) {
+	if op.Verb != account.Read {
+		*r.writes++
+		if _, err := r.Account.Do(ctx, path, write(account.Replace, op.ID, `"tenant":"acme"`)); err != nil {
+			return account.Outcome{}, err
+		}
+	}
+	return r.Account.Do(ctx, path, op)
+}
+
+func TestAWriteThatKeepsLosingARaceGivesUp(t *testing.T) {
+	writes := 0
+	_, err := guard.Wrap(rival{shop(t), &writes}, access(t, hiding)).Do(t.Context(), orders, write(account.Delete, "2", ""))
+	if writes != 5 || account.StatusOf(err) != http.StatusPreconditionFailed {
+		t.Errorf("%d attempts ended with %v", writes, err)
 	}
 }
