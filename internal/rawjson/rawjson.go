@@ -11,7 +11,6 @@ import (
 	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tidwall/gjson"
 )
 
 // Kind is the type of a JSON value.
@@ -58,8 +57,13 @@ func KindOf(value []byte) Kind {
 // A name may share memory with object.
 func Members(object []byte) iter.Seq2[string, json.RawMessage] {
 	return func(yield func(string, json.RawMessage) bool) {
-		if KindOf(object) == Obj {
-			view(object).ForEach(func(name, value gjson.Result) bool { return yield(name.Str, raw(value)) })
+		if KindOf(object) != Obj {
+			return
+		}
+		for c := cursorOver(object); c.NextMember(); {
+			if !yield(c.Name(), object[c.start:c.end:c.end]) {
+				return
+			}
 		}
 	}
 }
@@ -67,8 +71,13 @@ func Members(object []byte) iter.Seq2[string, json.RawMessage] {
 // Elements yields the values of an array, and nothing for other kinds.
 func Elements(array []byte) iter.Seq[json.RawMessage] {
 	return func(yield func(json.RawMessage) bool) {
-		if KindOf(array) == Array {
-			view(array).ForEach(func(_, value gjson.Result) bool { return yield(raw(value)) })
+		if KindOf(array) != Array {
+			return
+		}
+		for c := cursorOver(array); c.NextElement(); {
+			if !yield(array[c.start:c.end:c.end]) {
+				return
+			}
 		}
 	}
 }
@@ -91,7 +100,7 @@ func Get(value []byte, path ...string) json.RawMessage {
 // Text returns the content of a string, and the JSON text of any other value.
 func Text(value []byte) string {
 	if KindOf(value) == String {
-		return gjson.ParseBytes(value).Str
+		return Unquote(string(bytes.TrimSpace(value)))
 	}
 	return string(value)
 }
@@ -151,11 +160,7 @@ func From(value any) json.RawMessage {
 	return text.Bytes()[:text.Len()-1]
 }
 
-// view and raw pass bytes through gjson's string API without copying them.
-func view(value []byte) gjson.Result {
-	return gjson.Parse(unsafe.String(unsafe.SliceData(value), len(value)))
-}
-
-func raw(value gjson.Result) json.RawMessage {
-	return unsafe.Slice(unsafe.StringData(value.Raw), len(value.Raw))
+// cursorOver reads value without copying it.
+func cursorOver(value []byte) Cursor {
+	return NewCursor(unsafe.String(unsafe.SliceData(value), len(value)))
 }

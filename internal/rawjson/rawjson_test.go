@@ -2,6 +2,7 @@ package rawjson_test
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
 	"slices"
 	"testing"
@@ -28,6 +29,33 @@ func FuzzObject(f *testing.F) {
 		}
 		if err := json.Unmarshal(rawjson.ParseObject(compact).Bytes(), &got); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s became %s, %v", compact, got, err)
+		}
+	})
+}
+
+// FuzzReaders checks that they end on any text, and agree with the standard library on JSON.
+func FuzzReaders(f *testing.F) {
+	for _, text := range []string{` { "a\n" : [1, "]"] , "b":{} } `, ` [ -1e3 , null,"\ud83d\ude00\\" ] `, ` "\u00e9" `, `{"a`, `{"a":`, `["\`, `"`, `[}`} {
+		f.Add([]byte(text))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		members, elements, content := maps.Collect(rawjson.Members(text)), slices.Collect(rawjson.Elements(text)), rawjson.Text(text)
+		if _, err := rawjson.Compact(text); err != nil {
+			return
+		}
+		var got, want any
+		switch rawjson.KindOf(text) {
+		case rawjson.Obj:
+			got, want = &members, new(map[string]json.RawMessage)
+		case rawjson.Array:
+			got, want = new(append([]json.RawMessage{}, elements...)), new([]json.RawMessage)
+		case rawjson.String:
+			got, want = &content, new(string)
+		default:
+			return
+		}
+		if err := json.Unmarshal(text, want); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s gave %q, want %q: %v", text, got, want, err)
 		}
 	})
 }

@@ -2,8 +2,6 @@ package rawjson
 
 import (
 	"encoding/json"
-
-	"github.com/tidwall/gjson"
 )
 
 // Without returns a copy of an object, less the members whose names drop reports.
@@ -13,14 +11,14 @@ func Without(object []byte, drop func(name string) bool) json.RawMessage {
 		return object
 	}
 	kept := append(make([]byte, 0, len(object)), '{')
-	view(object).ForEach(func(name, value gjson.Result) bool {
-		if !drop(name.Str) {
-			if len(kept) > 1 {
-				kept = append(kept, ',')
-			}
-			kept = append(append(append(kept, name.Raw...), ':'), value.Raw...)
+	for c := cursorOver(object); c.NextMember(); {
+		if drop(c.Name()) {
+			continue
 		}
-		return true
-	})
+		if len(kept) > 1 {
+			kept = append(kept, ',')
+		}
+		kept = append(append(append(kept, c.key...), ':'), c.JSON()...)
+	}
 	return append(kept, '}')
 }

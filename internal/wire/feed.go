@@ -16,11 +16,7 @@ func Feed(body []byte, name string) ([]json.RawMessage, error) {
 	if array = skipSeparators(array); len(array) > 0 && array[0] == '[' {
 		var rows []json.RawMessage
 		rest := skipSeparators(array[1:])
-		// Nobody has looked for the array's end, so we watch for it between the rows.
 		for row := range rawjson.Elements(array) {
-			if !bytes.HasPrefix(rest, row) || bytes.HasPrefix(rest, []byte("]")) {
-				break
-			}
 			rows, rest = append(rows, row), skipSeparators(rest[len(row):])
 		}
 		if bytes.HasPrefix(rest, []byte("]")) {

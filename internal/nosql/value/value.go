@@ -10,8 +10,6 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 )
 
@@ -155,19 +153,11 @@ func (v Value) Int() (int64, bool) {
 func (v Value) Text() string {
 	switch {
 	case v.quoted:
-		return unquote(v.text)
+		return rawjson.Unquote(v.text)
 	case v.kind == KindString:
 		return v.text
 	}
 	return ""
-}
-
-func unquote(json string) string {
-	if strings.IndexByte(json, '\\') < 0 {
-		return json[1 : len(json)-1]
-	}
-	text, _ := jsontext.AppendUnquote(nil, json) // A lone surrogate becomes U+FFFD.
-	return unsafe.String(unsafe.SliceData(text), len(text))
 }
 
 // Raw returns the JSON text of an array or object without copying it, and "" for other kinds.
