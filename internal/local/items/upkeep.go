@@ -13,7 +13,7 @@ import (
 
 // Writers do the upkeep, so that an idle account costs nothing: one write in tidyEvery
 // also deletes up to tidyBatch expired items, the changes that have been kept long enough,
-// and some of what an interrupted deletion has left.
+// and some of what deleted containers and indexes have left.
 const (
 	tidyEvery = 64
 	tidyBatch = 1024

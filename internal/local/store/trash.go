@@ -7,6 +7,8 @@ import "context"
 const (
 	trash      = -1 // the parent of deleted resources
 	trashBatch = 10_000
+	// trashSteps is how many batches a deletion waits for. Only writes need the space, so they free the rest.
+	trashSteps = 32
 )
 
 // DeleteResource deletes a resource, everything below it, and the items, entries and tallies that they own.
@@ -21,8 +23,10 @@ func (tx *Tx) DeleteResource(id int64) {
 
 // emptyTrash can ignore a failure, because any later [Tx.Purge] takes up what it leaves.
 func (s *Store) emptyTrash(ctx context.Context) {
-	for more := true; more; {
-		more, _ = s.advance(ctx, func(tx *Tx) (bool, error) { return tx.Purge(), nil })
+	for range trashSteps {
+		if more, _ := s.advance(ctx, func(tx *Tx) (bool, error) { return tx.Purge(), nil }); !more {
+			return
+		}
 	}
 }
 
@@ -30,9 +34,11 @@ func (s *Store) emptyTrash(ctx context.Context) {
 func (tx *Tx) Purge() (more bool) {
 	left := int64(trashBatch)
 	for _, r := range tx.resources(selectResources+`parent = ? LIMIT ?`, int64(trash), left) {
-		tx.exec(`DELETE FROM items WHERE ref IN (SELECT ref FROM items WHERE ref >= ? AND ref < ? LIMIT ?)`, Ref(r.ID, 0), Ref(r.ID+1, 0), left)
+		tx.exec(`DELETE FROM items WHERE ref >= ?1 AND ref < coalesce(
+			(SELECT ref FROM items WHERE ref >= ?1 AND ref < ?2 ORDER BY ref LIMIT 1 OFFSET ?3), ?2)`, Ref(r.ID, 0), Ref(r.ID+1, 0), left)
 		left -= tx.conn.db.Changes()
-		tx.exec(`DELETE FROM entries WHERE key IN (SELECT key FROM entries WHERE key >= ? AND key < ? LIMIT ?)`, Prefix(r.ID), Prefix(r.ID+1), left)
+		tx.exec(`DELETE FROM entries WHERE key >= ?1 AND key < coalesce(
+			(SELECT key FROM entries WHERE key >= ?1 AND key < ?2 ORDER BY key LIMIT 1 OFFSET ?3), ?2)`, Prefix(r.ID), Prefix(r.ID+1), left)
 		if left -= tx.conn.db.Changes() + 1; left < 0 {
 			return true
 		}
