@@ -86,9 +86,9 @@ func TestTheLargestPassesComeLastAndAreEstimatedFromSmallerOnes(t *testing.T) {
 	if got := fmt.Sprint(passes[5:9]); got != "[100 hot-key through MCP 1,000 tiny through `-c` 1,000 hot-key through `-c` 1,000 tiny through the prompt]" {
 		t.Errorf("the order is %s", got)
 	}
-	passes[0].taken, passes[0].wall = []sample{}, time.Second
-	if tiny, hot := passes[6].estimate(passes), passes[7].estimate(passes); tiny < 10*time.Second || hot != 0 {
-		t.Errorf("estimated %s after a second for a tenth, and %s with nothing to go by", tiny, hot)
+	passes[0].taken, passes[0].wall = []sample{{wall: time.Second}}, 3*time.Second // The first step is the import.
+	if tiny, hot := passes[6].estimate(passes), passes[7].estimate(passes); tiny != 14*time.Second || hot != 0 {
+		t.Errorf("estimated %s from a tenth whose import took one of its three seconds, and %s with nothing to go by", tiny, hot)
 	}
 }
 

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,15 +89,20 @@ func (b *bench) countsOf(s shape) (counts []int) {
 	return slices.Compact(counts)
 }
 
-// estimate scales the longest pass of the shape that has run, with a margin for colder caches.
+// estimate scales the growing steps of the shape's largest pass so far, with a margin for colder caches.
 func (p *pass) estimate(passes []*pass) time.Duration {
-	guide := &pass{count: 1}
-	for _, other := range passes {
-		if other.taken != nil && other.shape.name == p.shape.name && other.wall > guide.wall {
-			guide = other
+	ran := slices.DeleteFunc(slices.Clone(passes), func(other *pass) bool { return other.taken == nil || other.shape.name != p.shape.name })
+	if len(ran) == 0 {
+		return 0
+	}
+	guide := slices.MaxFunc(ran, func(a, b *pass) int { return cmp.Or(a.count-b.count, cmp.Compare(a.wall, b.wall)) })
+	var growing time.Duration
+	for i, used := range guide.taken {
+		if steps[i].growth == linear {
+			growing += used.wall
 		}
 	}
-	return time.Duration(1.2 * float64(guide.wall) * float64(p.count) / float64(guide.count))
+	return guide.wall - growing + time.Duration(1.2*float64(growing)*float64(p.count)/float64(guide.count))
 }
 
 func (b *bench) timeSteps(ctx context.Context, p *pass) ([]sample, error) {
