@@ -34,7 +34,8 @@ func TestMain(m *testing.M) {
 	if os.Getenv(serveVariable) != "" {
 		log.Fatal(serve())
 	}
-	goleak.VerifyTestMain(m)
+	// The clock of regular expressions stops by itself, a few seconds after the last match.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
 }
 
 // A rig is a client of a fresh local account, with a way to spoil requests between them.
