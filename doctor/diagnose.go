@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"syscall"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 
@@ -54,7 +55,8 @@ func diagnoseStatus(status int) (code, cause, next string) {
 }
 
 func diagnoseTransport(err error) (code, cause, next string) {
-	// Windows has its own error numbers, and a proxy's refusal of CONNECT arrives as text alone.
+	// Windows has its own error numbers, which it words in the user's language. A proxy's refusal of CONNECT arrives as text alone.
+	const windowsReset, windowsRefused = syscall.Errno(10054), syscall.Errno(10061)
 	says := func(text string) bool { return strings.Contains(err.Error(), text) }
 	switch {
 	case is[*azidentity.AuthenticationFailedError](err):
@@ -67,9 +69,9 @@ func diagnoseTransport(err error) (code, cause, next string) {
 		return "tls-failed", "No trusted TLS connection could be made.", "If a proxy inspects traffic, add its certificate to the system's trust store."
 	case says(http.StatusText(http.StatusProxyAuthRequired)):
 		return diagnoseStatus(http.StatusProxyAuthRequired)
-	case says("connection refused"), says("actively refused"):
+	case says("connection refused"), errors.Is(err, windowsRefused):
 		return "connection-refused", "The connection was refused.", "Check the port, and that the emulator or the proxy is running."
-	case says("connection reset"), says("forcibly closed"), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+	case says("connection reset"), errors.Is(err, windowsReset), errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return "connection-reset", "The connection was cut.", "Check for a firewall or a proxy on the way, and try again."
 	case errors.Is(err, context.DeadlineExceeded), says("timeout"):
 		return diagnoseStatus(http.StatusRequestTimeout)
