@@ -49,10 +49,11 @@ type Prompt struct {
 // New takes over a console whose In and Out are a terminal's files, so that commands can ask,
 // edit and page from then on. Call it before anything else uses the console.
 func New(sh *shell.Shell, console *shell.Console, past *history.History) *Prompt {
+	in, dumb := console.In.(*os.File), os.Getenv("TERM") == "dumb"
 	p := &Prompt{
 		shell: sh, console: console, history: past,
-		screen:   &screen{in: console.In.(*os.File), out: console.Out.(*os.File), dumb: os.Getenv("TERM") == "dumb"},
-		keyboard: newKeyboard(console.In),
+		screen:   &screen{in: in, out: console.Out.(*os.File), dumb: dumb},
+		keyboard: newKeyboard(typedAt(in, dumb)),
 		changed:  make(chan struct{}, 1),
 	}
 	p.life, p.end = context.WithCancel(context.Background())

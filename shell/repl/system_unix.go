@@ -4,6 +4,7 @@ package repl
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -17,9 +18,14 @@ const defaultEditor = "vi"
 
 func notifyResize(resized chan<- os.Signal) { signal.Notify(resized, syscall.SIGWINCH) }
 
+func typedAt(terminal *os.File, _ bool) io.Reader { return terminal }
+
 // hasInput reports whether a read of the terminal would return at once.
 func hasInput(terminal *os.File) bool {
-	ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(terminal.Fd()), Events: unix.POLLIN}}, 0)
+	fd := int(terminal.Fd())
+	var readable unix.FdSet
+	readable.Set(fd)
+	ready, _ := unix.Select(fd+1, &readable, nil, nil, &unix.Timeval{}) // On macOS, poll does not support devices.
 	return ready > 0
 }
 

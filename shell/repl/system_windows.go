@@ -3,6 +3,7 @@ package repl
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 
@@ -13,6 +14,25 @@ const defaultEditor = "notepad"
 
 // notifyResize has no signal to wait for. The next key redraws at the new size.
 func notifyResize(chan<- os.Signal) {}
+
+// typedAt returns what is typed. Only at a dumb terminal does Ctrl+Z end it.
+func typedAt(terminal *os.File, dumb bool) io.Reader {
+	if dumb {
+		return terminal
+	}
+	return endless{terminal}
+}
+
+// endless passes over Ctrl+Z, which Go reports as the end of a console's input. A console that is gone gives another error.
+type endless struct{ io.Reader }
+
+func (e endless) Read(data []byte) (int, error) {
+	size, err := e.Reader.Read(data)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return size, err
+}
 
 // hasInput cannot tell keys from the console's other events without reading them.
 func hasInput(*os.File) bool { return false }
