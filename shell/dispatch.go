@@ -32,7 +32,7 @@ func (f *frame) execCommand(stmt *syntax.Command) error {
 	if command := f.job.shell.Command(name); command != nil {
 		return f.callBuiltin(command, stmt)
 	}
-	if info, err := files.Anywhere.Stat(name); err == nil && info.Mode().IsRegular() {
+	if info, err := files.Anywhere.Stat(name); err == nil && files.IsRegular(info) {
 		return f.callScript(name, stmt)
 	}
 	return f.at(stmt.Name, f.unknown(name))

@@ -134,9 +134,9 @@ func (w *watchedWriter) Write(text []byte) (int, error) {
 type pipeWriter struct{ io.Writer }
 
 func (w pipeWriter) Write(text []byte) (int, error) {
-	const windowsPipeClosing = syscall.Errno(232)
+	const windowsPipeEnded, windowsPipeClosing = syscall.Errno(109), syscall.Errno(232)
 	written, err := w.Writer.Write(text)
-	if errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && errors.Is(err, windowsPipeClosing) {
+	if errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, windowsPipeEnded) || errors.Is(err, windowsPipeClosing)) {
 		err = Exit(0)
 	}
 	return written, err

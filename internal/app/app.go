@@ -90,7 +90,7 @@ func New(options Options) (*App, error) {
 	}
 	options.Telemetry.Version, options.Telemetry.Getenv = Version(), options.Env.Get
 	if a.recorder, err = telemetry.Start(options.Telemetry); err != nil {
-		return nil, err
+		return nil, errors.Join(err, toolFiles.Close())
 	}
 
 	a.History = history.Open(options.ConfigDir, a.Conceal)
@@ -103,7 +103,7 @@ func New(options Options) (*App, error) {
 		builtIn:  newBuiltIn(options.ConfigDir, a.recorder.Policies()),
 		remote:   &connect.Opener{Getenv: options.Env.Get, Policies: a.recorder.Policies()},
 	}
-	a.closers = []func() error{a.accounts.named.close, a.accounts.builtIn.close, a.recorder.Close}
+	a.closers = []func() error{a.accounts.named.close, a.accounts.builtIn.close, a.recorder.Close, toolFiles.Close}
 	a.Shell = shell.New(shell.Options{
 		Commands: commands.All(&commands.Services{
 			Version:     Version(),

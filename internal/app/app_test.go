@@ -136,6 +136,7 @@ func TestWhenMCPCallersGetFiles(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	defer scope.Close()
 	for name, want := range map[string]bool{"data.json": true, "settings/secrets.json": false, "SETTINGS/x": false, "store/account.db-wal": false} {
 		if _, err := scope.Resolve(name); (err == nil) != want {
 			t.Errorf("%s: %v", name, err)

@@ -22,7 +22,7 @@ func (a *App) toolRoot(policy *policy) string {
 		return ""
 	}
 	for ; home != filepath.Dir(home); home = filepath.Dir(home) {
-		if isSameFile(dir, home) {
+		if files.Same(dir, home) {
 			return ""
 		}
 	}
@@ -68,7 +68,7 @@ func (a *App) confine(root string) (none files.Confined, _ error) {
 		// The prefix covers the store's journal files, and a store that this process has not opened.
 		private := strings.HasPrefix(strings.ToLower(filepath.Base(path)), store.FileName)
 		for _, ours := range own {
-			private = private || strings.EqualFold(path, ours) || isSameFile(path, ours)
+			private = private || files.Same(path, ours)
 		}
 		return private
 	})
@@ -76,10 +76,4 @@ func (a *App) confine(root string) (none files.Confined, _ error) {
 		return none, fmt.Errorf("the MCP root must be a folder that exists: %w", err)
 	}
 	return scope, nil
-}
-
-func isSameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }

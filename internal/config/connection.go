@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/cosmosshell/cosmosshell/internal/files"
 )
 
 // Connection is a named connection.
@@ -57,6 +59,9 @@ func LocalFolder(dir string) (string, error) {
 	if dir == "~" || strings.HasPrefix(filepath.ToSlash(dir), "~/") {
 		home, err := os.UserHomeDir()
 		return filepath.Join(home, dir[1:]), err
+	}
+	if err := files.CheckName(dir); err != nil {
+		return "", err
 	}
 	return filepath.Abs(dir)
 }

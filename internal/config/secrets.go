@@ -150,7 +150,7 @@ func (s *Secrets) remove(chosen func(savedKey) bool) error {
 
 func (s *Secrets) read() (*secretsFile, error) {
 	file := &secretsFile{Version: secretsVersion}
-	text, err := os.ReadFile(s.path)
+	text, err := files.ReadText(files.Anywhere, s.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return file, nil
 	} else if err != nil {

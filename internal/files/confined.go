@@ -37,6 +37,14 @@ type Confined struct {
 	sub     string // the part of the root that can be reached
 }
 
+// Close lets go of the folder, which Windows cannot move or delete until then.
+func (c Confined) Close() error {
+	if c.root == nil {
+		return nil
+	}
+	return c.root.Close()
+}
+
 // Sub returns the scope of a folder within c, which is made when it is first used.
 func (c Confined) Sub(folder string) Confined {
 	c.sub = filepath.Join(c.sub, folder)
@@ -106,7 +114,7 @@ func (c Confined) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, e
 		return nil, err
 	}
 	// Opening a pipe or a device could block for ever while the call holds the shell.
-	if info, err := c.root.Stat(relative); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+	if info, err := c.root.Stat(relative); err == nil && !IsRegular(info) && !info.IsDir() {
 		return nil, fmt.Errorf("%q is not a regular file", name)
 	}
 	return c.root.OpenFile(relative, flag, perm)
@@ -144,7 +152,7 @@ func (c Confined) Rename(from, to string) error {
 	if err != nil {
 		return err
 	}
-	return c.root.Rename(source, target)
+	return outwait(barsReplacing, func() error { return c.root.Rename(source, target) })
 }
 
 // Remove implements [Scope].

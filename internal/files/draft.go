@@ -22,7 +22,7 @@ type Draft struct {
 func NewDraft(scope Scope, name string, perm fs.FileMode) (*Draft, error) {
 	existing, err := scope.Stat(name)
 	switch {
-	case err == nil && !existing.Mode().IsRegular():
+	case err == nil && !IsRegular(existing):
 		file, err := scope.OpenFile(name, os.O_WRONLY, 0)
 		if err != nil {
 			return nil, err
@@ -59,7 +59,9 @@ func (d *Draft) Commit() error {
 	if err := errors.Join(d.Sync(), d.Close()); err != nil {
 		return err
 	}
-	if err := d.scope.Rename(d.temp, d.target); err != nil {
+	if err := d.scope.Rename(d.temp, d.target); barsReplacing(err) {
+		return fmt.Errorf("%s is open in a program or read-only, and was left as it is; close it there, or name another file", d.target)
+	} else if err != nil {
 		return err
 	}
 	d.temp = ""

@@ -17,7 +17,7 @@ type Scope interface {
 	ReadDir(name string) ([]fs.DirEntry, error)
 	Rename(from, to string) error
 	Remove(name string) error
-	// Resolve returns the absolute path that name leads to, through any symbolic links.
+	// Resolve returns the absolute path that name leads to, through any links.
 	// The file itself need not exist.
 	Resolve(name string) (string, error)
 }
@@ -66,20 +66,34 @@ var Anywhere Scope = anywhere{}
 
 type anywhere struct{}
 
-func (anywhere) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
-	return os.OpenFile(name, flag, perm)
+func (anywhere) OpenFile(name string, flag int, perm fs.FileMode) (file *os.File, err error) {
+	if err := CheckName(name); err != nil {
+		return nil, err
+	}
+	err = outwait(barsOpening, func() error {
+		file, err = os.OpenFile(name, flag, perm)
+		return err
+	})
+	return file, err
 }
+
 func (anywhere) Stat(name string) (fs.FileInfo, error)      { return os.Stat(name) }
 func (anywhere) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
-func (anywhere) Rename(from, to string) error               { return os.Rename(from, to) }
 func (anywhere) Remove(name string) error                   { return os.Remove(name) }
 
+func (anywhere) Rename(from, to string) error {
+	return outwait(barsReplacing, func() error { return os.Rename(from, to) })
+}
+
 func (a anywhere) Resolve(name string) (string, error) {
+	if err := CheckName(name); err != nil {
+		return "", err
+	}
 	path, err := filepath.Abs(name)
 	if err != nil {
 		return "", err
 	}
-	resolved, err := filepath.EvalSymlinks(path)
+	resolved, err := realPath(path)
 	if !errors.Is(err, fs.ErrNotExist) || path == filepath.Dir(path) {
 		return resolved, err
 	}

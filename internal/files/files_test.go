@@ -31,6 +31,7 @@ func TestConfine(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	defer scope.Close()
 
 	for _, name := range []string{"plain", "./sub/deep", "sub/../plain", "to-plain", filepath.Join(root, "plain")} {
 		if _, err := files.ReadText(scope, name); err != nil {

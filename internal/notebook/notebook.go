@@ -108,7 +108,7 @@ func (b *Book[T]) path(endpoint, key string) string {
 func (b *Book[T]) read(endpoint, path string) (record T, err error) {
 	text := b.unsaved[path]
 	if endpoint != unsaved {
-		text, err = os.ReadFile(path)
+		text, err = files.ReadText(files.Anywhere, path)
 	}
 	if errors.Is(err, fs.ErrNotExist) || err == nil && text == nil {
 		return record, nil

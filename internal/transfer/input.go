@@ -11,6 +11,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/cosmosshell/cosmosshell/internal/files"
 	"github.com/cosmosshell/cosmosshell/internal/transfer/records"
 )
 
@@ -40,7 +41,7 @@ func NewInput(ctx context.Context, r io.Reader) *Input {
 		return &Input{whole: io.NewSectionReader(r, 0, r.Size())}
 	case *os.File:
 		info, statErr := r.Stat()
-		if at, err := r.Seek(0, io.SeekCurrent); err == nil && statErr == nil && info.Mode().IsRegular() {
+		if at, err := r.Seek(0, io.SeekCurrent); err == nil && statErr == nil && files.IsRegular(info) {
 			return &Input{whole: io.NewSectionReader(r, at, info.Size()-at)}
 		}
 	}

@@ -56,8 +56,10 @@ func checkDistinctFiles(c *shell.Call) error {
 		if err != nil {
 			continue // Opening it will say why.
 		}
-		if other, taken := roles[path]; taken {
-			return shell.Usagef("%s and %s name the same file; give each its own", other, param.Label())
+		for taken, other := range roles {
+			if files.Same(path, taken) {
+				return shell.Usagef("%s and %s name the same file; give each its own", other, param.Label())
+			}
 		}
 		roles[path] = param.Label()
 	}
@@ -144,7 +146,7 @@ func (m *move) openRejects() error {
 		return err
 	}
 	m.Rejects, m.closers = file, append(m.closers, file.Close)
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+	if info, err := file.Stat(); err != nil || !files.IsRegular(info) || info.Size() == 0 {
 		return err
 	}
 	start := make([]byte, len(transfer.RejectsPrefix))
@@ -169,7 +171,7 @@ func (m *move) create(ctx context.Context, name, hint string) (*newFile, error) 
 			return nil
 		case err == nil && info.IsDir():
 			return fmt.Errorf("%s is a folder; name a file in it", name)
-		case err == nil && info.Mode().IsRegular() && hint != "":
+		case err == nil && files.IsRegular(info) && hint != "":
 			return fmt.Errorf("%s exists, and was left as it is; %s", name, hint)
 		default:
 			return err

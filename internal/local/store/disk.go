@@ -8,6 +8,8 @@ import (
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/util/vfsutil"
 	"github.com/ncruces/go-sqlite3/vfs"
+
+	"github.com/cosmosshell/cosmosshell/internal/files"
 )
 
 // diskVFS returns the name under which SQLite knows [disk].
@@ -19,6 +21,9 @@ var diskVFS = sync.OnceValue(func() string {
 
 // disk is the operating system's files, with corrections to how go-sqlite3 v0.38 treats them.
 type disk struct{ vfs.VFSFilename }
+
+// FullPathname also takes a path that leads through a Windows junction.
+func (disk) FullPathname(path string) (string, error) { return files.Anywhere.Resolve(path) }
 
 // OpenFilename opens a log that cannot be written for reading, as SQLite's own file layer does.
 func (d disk) OpenFilename(name *vfs.Filename, flags vfs.OpenFlag) (vfs.File, vfs.OpenFlag, error) {

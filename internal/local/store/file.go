@@ -77,13 +77,14 @@ func create(path string) error {
 		return err
 	}
 	// SQLite syncs the folder with the first commit, which makes the new name durable too.
-	return os.Rename(draft, path)
+	return files.Anywhere.Rename(draft, path)
 }
 
 // fileURI also asks for the log files to be as private as the store.
 func fileURI(path, options string) string {
-	uri := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path)}
-	return uri.String() + "?vfs=" + diskVFS() + "&" + options + "&modeof=" + strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
+	// Separators are escaped too, or SQLite would take the server of \\server\share for a host, and refuse it.
+	escaped := strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
+	return "file:" + escaped + "?vfs=" + diskVFS() + "&" + options + "&modeof=" + escaped
 }
 
 func exists(path string) bool {
