@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 
+	"github.com/cosmosshell/cosmosshell/internal/files"
+
 	"github.com/cosmosshell/cosmosshell/internal/suggest"
 	"github.com/cosmosshell/cosmosshell/shell/render"
 )
@@ -109,6 +111,9 @@ func (a args) add(param Param, text string) error {
 	normal, wants := param.normalize(text)
 	if wants != "" {
 		return Usagef("%s must be %s, not %q", param.Label(), wants, maskKeys(text))
+	}
+	if param.Complete == FileName {
+		normal = files.ExpandHome(normal)
 	}
 	a[param.Name] = append(a[param.Name], normal)
 	return nil

@@ -32,8 +32,9 @@ func (f *frame) execCommand(stmt *syntax.Command) error {
 	if command := f.job.shell.Command(name); command != nil {
 		return f.callBuiltin(command, stmt)
 	}
-	if info, err := files.Anywhere.Stat(name); err == nil && files.IsRegular(info) {
-		return f.callScript(name, stmt)
+	path := files.ExpandHome(name)
+	if info, err := files.Anywhere.Stat(path); err == nil && files.IsRegular(info) {
+		return f.callScript(path, stmt)
 	}
 	return f.at(stmt.Name, f.unknown(name))
 }

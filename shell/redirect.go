@@ -25,6 +25,7 @@ func (f *frame) redirected(redirects []*syntax.Redirect, work func(*frame) error
 	if err != nil {
 		return f.at(redirect, err)
 	}
+	path = files.ExpandHome(path)
 	rest := func(f *frame) error { return f.redirected(redirects[1:], work) }
 	if redirect.Errors {
 		return f.errorsTo(&logFile{path: path, appends: redirect.Append}, rest)

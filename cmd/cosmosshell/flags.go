@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cosmosshell/cosmosshell/internal/files"
+
 	"github.com/cosmosshell/cosmosshell/internal/suggest"
 )
 
@@ -116,6 +118,9 @@ func parseFlags(args []string) (flags, error) {
 			value = declared.fallback
 		default:
 			return given, fmt.Errorf("%s needs a value: %s", declared.name, declared.value)
+		}
+		if declared.takesPath() {
+			value = files.ExpandHome(value) // No shell does it for an MCP client's entry, or after =.
 		}
 		given[declared.name] = value
 	}

@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -56,14 +55,10 @@ func LocalFolder(dir string) (string, error) {
 	if dir == "" {
 		return "", errors.New("local: lacks its folder; give one, as in local:data")
 	}
-	if dir == "~" || strings.HasPrefix(filepath.ToSlash(dir), "~/") {
-		home, err := os.UserHomeDir()
-		return filepath.Join(home, dir[1:]), err
-	}
 	if err := files.CheckName(dir); err != nil {
 		return "", err
 	}
-	return filepath.Abs(dir)
+	return filepath.Abs(files.ExpandHome(dir))
 }
 
 // check calls a connection by its number until its name is known to be one, and not a misplaced key.

@@ -95,7 +95,10 @@ func (f *fixture) outcomes(text string) (texts []string) {
 
 func TestComplete(t *testing.T) {
 	f := newFixture(t)
-	t.Chdir(t.TempDir())
+	home := t.TempDir()
+	t.Chdir(home)
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
 	for _, name := range []string{"my data/a.json", "seed.csh", "seed.json", ".hidden"} {
 		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 			t.Fatal(err)
@@ -111,6 +114,7 @@ func TestComplete(t *testing.T) {
 		"if true { pw‸ }":                    {"if true { pwd }"},
 		"sel":                                {"SELECT"},
 		"see":                                {"seed.csh"},
+		"cat ~/seed.j":                       {"cat ~/seed.json"},
 		"./see":                              {"./seed.csh"},
 		"# mkd":                              nil,
 		"help mkd":                           {"help mkdb"},

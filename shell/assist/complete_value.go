@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cosmosshell/cosmosshell/internal/files"
+
 	"github.com/cosmosshell/cosmosshell/shell"
 	"github.com/cosmosshell/cosmosshell/shell/manual"
 	"github.com/cosmosshell/cosmosshell/shell/syntax"
@@ -93,9 +95,9 @@ func (d *Document) completeLocation(here place, span syntax.Span, typed string) 
 // completeFile offers folders, and files whose names end in suffix.
 func (d *Document) completeFile(span syntax.Span, typed, suffix string) Completion {
 	parent, name := filepath.Split(typed)
-	dir := parent
+	dir := files.ExpandHome(parent)
 	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(cmp.Or(d.Dir, "."), parent)
+		dir = filepath.Join(cmp.Or(d.Dir, "."), dir)
 	}
 	entries, _ := os.ReadDir(dir) // A folder that cannot be read has nothing to offer.
 	var items []Item

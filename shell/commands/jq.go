@@ -171,7 +171,7 @@ func (j *jqCall) input(c *shell.Call) (jq.Input, error) {
 func valuesInFiles(scope files.Scope, paths []string) iter.Seq2[json.RawMessage, error] {
 	return func(yield func(json.RawMessage, error) bool) {
 		for _, path := range paths {
-			text, err := files.ReadText(scope, path)
+			text, err := files.ReadText(scope, files.ExpandHome(path))
 			if err != nil {
 				yield(nil, err)
 				return
