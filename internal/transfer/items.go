@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
@@ -76,7 +77,11 @@ func (it *Items) identify(number int64, item json.RawMessage) (json.RawMessage, 
 		if kind := rawjson.KindOf(source); kind != rawjson.String && kind != rawjson.Number {
 			return nil, fmt.Errorf("the record has no string or number in %q to be its id; give it one, or check --id", it.IDFrom)
 		}
-		if id = rawjson.Text(source); !blank && rawjson.Text(have) != id {
+		id = rawjson.Text(source)
+		if hex, wrapped := strings.CutPrefix(id, "ObjectId("); wrapped && it.IDFrom == "_id" { // as it writes one in CSV
+			id = strings.TrimSuffix(hex, ")")
+		}
+		if !blank && rawjson.Text(have) != id {
 			return nil, fmt.Errorf(`the record has an "id" already, which %q would replace; rename that property, or drop --id`, it.IDFrom)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
@@ -95,6 +96,9 @@ func runExport(ctx context.Context, c *shell.Call) (_ result.Result, err error) 
 	file, err := m.create(ctx, name, hint)
 	if err != nil {
 		return result.Result{}, err
+	}
+	if extension, _ := records.Extension(name); !c.Has("format") && slices.Contains([]string{".xlsx", ".xls", ".ods", ".parquet", ".xml", ".zip"}, extension) {
+		c.Warnf("%s gets JSON Lines, as export cannot write %s; name it .csv for a spreadsheet, or .jsonl.gz to compress it", name, extension)
 	}
 	var exported int64
 	if err := exportEncoder(c)(file, m.counting(rows, source.expected, &exported)); err != nil {

@@ -26,12 +26,15 @@ type guess struct {
 	odd                                        Oddity
 	grouped                                    Oddity // the first number such as 1.200
 	decimal                                    bool   // some number's point cannot be one that marks thousands
+	commaMark                                  bool   // some number's comma cannot be one that marks thousands
+	commaless                                  bool   // some cell is no [DecimalComma]
 }
 
 func (g *guess) see(cell string, line int) {
 	if cell = strings.TrimSpace(cell); g.settled || cell == "" {
 		return
 	}
+	g.seeComma(cell)
 	switch g.filled++; {
 	case isQuantity(cell):
 		if g.numbers++; g.dates == g.numbers-1 && isCompactDate(cell) {
@@ -39,7 +42,7 @@ func (g *guess) see(cell string, line int) {
 		}
 		switch whole, fraction, found := strings.Cut(strings.TrimPrefix(cell, "-"), "."); {
 		case !found:
-		case len(fraction) != 3 || len(whole) > 3 || whole == "0":
+		case !couldMarkThousands(whole, fraction):
 			g.decimal = true
 		case g.grouped.Line == 0:
 			g.grouped = Oddity{Line: line, Cell: strings.Clone(cell)}
@@ -58,6 +61,22 @@ func (g *guess) see(cell string, line int) {
 		g.odd = Oddity{Line: line, Cell: strings.Clone(cell)}
 	}
 }
+
+func (g *guess) seeComma(cell string) {
+	if g.commaless || strings.Trim(cell, "-0123456789") == "" && isQuantity(cell) {
+		return
+	}
+	number, ok := withPoint(cell)
+	g.commaless = !ok || !isQuantity(number)
+	whole, fraction, found := strings.Cut(strings.TrimPrefix(cell, "-"), ",")
+	g.commaMark = g.commaMark || found && !couldMarkThousands(whole, fraction)
+}
+
+func couldMarkThousands(before, after string) bool {
+	return len(after) == 3 && len(before) <= 3 && before != "0"
+}
+
+func (g *guess) hasDecimalCommas() bool { return !g.settled && !g.commaless && g.commaMark }
 
 func (g *guess) result() Type {
 	switch {
@@ -107,6 +126,13 @@ func isDressedNumber(text string) bool {
 	}
 	text = strings.Trim(text, "+-")
 	return !strings.ContainsFunc(text, other) && strings.ContainsFunc(text, unicode.IsDigit) && (strings.Count(text, ".") < 2 || strings.Contains(text, ","))
+}
+
+// isRounded recognises 1.23457E+12, which is how a spreadsheet saves a long run of digits.
+func isRounded(cell string) bool {
+	digits, exponent, found := strings.Cut(cell, "E+")
+	return found && len(exponent) == 2 && exponent >= "11" && (len(digits) == 1 || strings.IndexAny(digits, ".,") == 1) &&
+		isJSONNumber(strings.Replace(cell, ",", ".", 1))
 }
 
 // namesID recognises id, customerId, CustomerID and customer_id, but not paid.

@@ -49,6 +49,8 @@ type column struct {
 	Column
 	member []byte // the quoted name and its colon
 	guess  guess
+	// identifies means the id or a key, of no declared type.
+	identifies bool
 	// looseKey means a key of no declared type, until unsure has its cell.
 	looseKey bool
 	unsure   Oddity
@@ -100,6 +102,7 @@ func (t *table) nameColumns(options Options) error {
 	for i, name := range names {
 		t.columns[i] = column{Column: Column{Name: name}, member: append(rawjson.Quote(name), ':')}
 		t.columns[i].guess.settled = name == "" || name == options.ID || namesID(name) || wire.IsSystemProperty(name) || options.Types.Rest == String
+		t.columns[i].identifies = name != "" && (name == options.ID || slices.Contains(options.Keys, name))
 		t.columns[i].looseKey = name != "id" && slices.Contains(options.Keys, name) && options.Types.Rest != String
 	}
 	for _, declared := range options.Types.Columns {
@@ -107,7 +110,8 @@ func (t *table) nameColumns(options Options) error {
 		if i < 0 {
 			return fmt.Errorf("--types names %q, and there is no such column; the header has %s", declared.Name, suggest.List(names))
 		}
-		t.columns[i].Type, t.columns[i].guess.settled, t.columns[i].looseKey = declared.Type, true, false
+		c := &t.columns[i]
+		c.Type, c.guess.settled, c.looseKey, c.identifies = declared.Type, true, false, false
 	}
 	return nil
 }
@@ -171,6 +175,9 @@ func (t *table) fill(cells []string, line int) (err error) {
 	t.object = append(t.object[:0], '{')
 	for i := range t.columns {
 		c, cell := &t.columns[i], csvcell.Unescape(cells[i])
+		if c.identifies && isRounded(cell) {
+			return fmt.Errorf("column %q: %s looks like a long number that a spreadsheet has rounded; save the file again with that column as text, or add %[1]s:string to --types to keep it", c.Name, cell)
+		}
 		c.guess.see(cell, line)
 		if c.looseKey && (cell == "" || isJSONNumber(cell) || isBoolean(cell)) {
 			c.looseKey, c.unsure = false, Oddity{c.Name, line, cell}
@@ -212,6 +219,8 @@ func (t *table) shape() (shape Shape) {
 		switch g, guessed := c.guess, c.guess.result(); {
 		case guessed == Number && t.reader.separator == ";" && g.grouped.Line > 0 && !g.decimal:
 			shape.Grouped = append(shape.Grouped, Oddity{c.Name, g.grouped.Line, g.grouped.Cell})
+		case g.hasDecimalCommas() && t.reader.separator != ",":
+			shape.Guessed = append(shape.Guessed, Column{c.Name, DecimalComma})
 		case guessed != String:
 			shape.Guessed = append(shape.Guessed, Column{c.Name, guessed})
 		case g.isMostlyNumbers():

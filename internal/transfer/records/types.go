@@ -2,9 +2,11 @@ package records
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,6 +23,8 @@ const (
 	Number  Type = "number"
 	Boolean Type = "boolean"
 	JSON    Type = "json"
+	// DecimalComma is a number that is written as 1234,5 or 1.234,5.
+	DecimalComma Type = "decimal-comma"
 	// Auto is only for [Types.Rest]. A reader takes it as String, and [Reader.Shape] tells what to declare instead.
 	Auto Type = "auto"
 )
@@ -47,8 +51,8 @@ func ParseTypes(list string) (types Types, err error) {
 		switch {
 		case at < 0 && (column.Type == String || column.Type == Auto):
 			types.Rest = column.Type
-		case column.Name == "" || !slices.Contains([]Type{String, Number, Boolean, JSON}, column.Type):
-			return types, fmt.Errorf("%q is not a type; give auto, string, or COLUMN:TYPE, where TYPE is string, number, boolean or json", entry)
+		case column.Name == "" || !slices.Contains([]Type{String, Number, DecimalComma, Boolean, JSON}, column.Type):
+			return types, fmt.Errorf("%q is not a type; give auto, string, or COLUMN:TYPE, where TYPE is string, number, decimal-comma, boolean or json", entry)
 		default:
 			types.Columns = append(types.Columns, column)
 		}
@@ -64,7 +68,15 @@ func (t Type) appendCell(dst []byte, cell string) ([]byte, error) {
 		if number, ok := asNumber(text); ok {
 			return append(dst, number...), nil
 		}
+		if _, ok := withPoint(text); ok {
+			return nil, fmt.Errorf("%.40q is not a plain number; if the comma marks its decimals, give the column the type %s", cell, DecimalComma)
+		}
 		return nil, fmt.Errorf("%.40q is not a plain number; write it as 1234.5, or make the column a string", cell)
+	case DecimalComma:
+		if number, ok := withPoint(text); ok {
+			return append(dst, number...), nil
+		}
+		return nil, fmt.Errorf("%.40q is not a number with a decimal comma; write it as 1234,5, or make the column a string", cell)
 	case Boolean:
 		if isBoolean(text) {
 			return append(dst, strings.ToLower(text)...), nil
@@ -106,4 +118,25 @@ func asNumber(text string) (string, bool) {
 		digits = "0" + digits
 	}
 	return sign + digits, isJSONNumber(sign + digits)
+}
+
+var commaNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^-?(0|[1-9]\d*|[1-9]\d{0,2}([. \x{a0}\x{202f}]\d{3})+)(,\d+)?(E[+-]\d\d)?$`)
+})
+
+// withPoint returns the JSON for a number with a decimal comma, whose thousands may be marked by points or spaces.
+func withPoint(text string) (string, bool) {
+	if !commaNumber().MatchString(text) {
+		return "", false
+	}
+	number := strings.Map(func(r rune) rune {
+		switch {
+		case r == ',':
+			return '.'
+		case r == '.' || unicode.IsSpace(r):
+			return -1
+		}
+		return r
+	}, text)
+	return number, isJSONNumber(number)
 }
