@@ -110,6 +110,16 @@ func TestAdminAsksBeforeChangingThroughput(t *testing.T) {
 	expectAnswers(t, "mkdb d --scale manual --ru 400; throughput set 900 --db d", "900 RU/s?", `"throughput": 900`, `"cancelled": true`)
 }
 
+func TestAdminAsksBeforeItemsExpire(t *testing.T) {
+	const filled = `mkdb d; mkcon c /id --db d; cd /d/c; mkitem [{id: "a"}, {id: "b"}, {id: "kept", ttl: -1}, {id: "own", ttl: 60}]; `
+	expectAnswers(t, filled+"ttl set 30", "delete 3 items now", `"enabled"`, `"disabled"`)
+	expectAnswers(t, filled+"ttl on", "delete 1 item now", `"no-default"`, `"disabled"`)
+	expectAnswers(t, filled+"definition set {defaultTtl: 30}", "delete 3 items now", `"defaultTtl": 30`, "Nothing was changed")
+	// Only the last of these changes needs a question.
+	expectAnswers(t, filled+"rm own; ttl set 86400; ttl set 900 --yes; ttl set 1800; ttl set 600", "600 seconds after their last write, and delete 2 items",
+		`Seconds": 600`, "Nothing was changed")
+}
+
 // expectAnswers runs a line on a terminal twice, to answer its question with yes and with no.
 func expectAnswers(t *testing.T, line, question, afterYes, afterNo string) {
 	if runtime.GOOS == "windows" {

@@ -114,7 +114,7 @@ func TestComplete(t *testing.T) {
 		"if true { pw‸ }":                    {"if true { pwd }"},
 		"sel":                                {"SELECT"},
 		"see":                                {"seed.csh"},
-		"cat ~/seed.j":                       {"cat ~/seed.json"},
+		"cat ~/seed.j":                       {"cat '~/seed.json'"},
 		"./see":                              {"./seed.csh"},
 		"# mkd":                              nil,
 		"help mkd":                           {"help mkdb"},

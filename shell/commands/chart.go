@@ -32,7 +32,7 @@ func declareChart(*Services) shell.Command {
 		Examples: []shell.Example{
 			{Line: `query "SELECT c.status, COUNT(1) AS orders FROM c GROUP BY c.status" | chart`},
 			{Line: `query "SELECT c.total FROM c" | chart total --bins 8`, Note: "A histogram."},
-			{Line: `ls | chart status total`, Note: "The sum of total for each status."},
+			{Line: `ls --max 0 | chart status total`, Note: "The sum of total for each status."},
 		},
 		Args: []shell.Param{
 			{Name: "field", Help: "What to count, or to label the bars with."},

@@ -36,6 +36,12 @@ func editContainer(ctx context.Context, c *shell.Call, edit containerEdit) (acco
 	if bytes.Equal(before, definition.Bytes()) {
 		return current, nil
 	}
+	if yes, err := agreesToExpiry(ctx, c, target, before, definition.Bytes()); err != nil {
+		return nil, err
+	} else if !yes {
+		c.Noticef("Nothing was changed.")
+		return current, nil
+	}
 	if err := target.ReplaceContainer(ctx, target.Path, account.Container(definition.Bytes())); err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ func declareDefinition(*Services) shell.Command {
 		Summary: "Show or replace a container's raw JSON.",
 		Help: "This is the way to vector, full-text and computed-property policies, and to any setting that has no command. " +
 			"set replaces the whole definition, so start from what show prints. It takes JSON, a file or the pipe; " +
-			"id and partitionKey may be left out, and properties that start with _ are ignored.",
+			"id and partitionKey may be left out, and properties that start with _ are ignored. It asks where ttl would.",
 		ToolHint: "set removes the settings that it is not given.",
 		Examples: []shell.Example{
 			{Line: "definition show"},
@@ -31,10 +31,11 @@ func declareDefinition(*Services) shell.Command {
 			{Name: "subcommand", Required: true, Choices: []shell.Choice{{Name: "show"}, {Name: "set", Effect: shell.Destroys}}},
 			{Name: "definition", Kind: shell.JSON, Help: "For set: JSON, or a file of it.", Complete: shell.FileName},
 		},
-		Target: shell.ContainerLevel,
-		Needs:  shell.GrantManagement,
-		Assess: assessDefinition,
-		Run:    runDefinition,
+		Options: []shell.Param{skipQuestionOption},
+		Target:  shell.ContainerLevel,
+		Needs:   shell.GrantManagement,
+		Assess:  assessDefinition,
+		Run:     runDefinition,
 	}
 }
 

@@ -24,7 +24,7 @@ func declareFilter(*Services) shell.Command {
 			"Unlike jq it always gives one value: `.values[] | .id` is an array, and `select` takes an array and keeps the elements for which its test is true. " +
 			"A missing property is null, which counts as false and is neither above nor below anything. After `watch` without `--max`, it runs on each change as a list of one.",
 		Examples: []shell.Example{
-			{Line: `ls | filter '.values | select(.total > 500) | map({id, total})'`},
+			{Line: `ls --max 0 | filter '.values | select(.total > 500) | map({id, total})'`},
 			{Line: `query "SELECT c.id FROM c" | filter '.values | length'`},
 		},
 		Args:         []shell.Param{{Name: "expression", Required: true, Help: "Such as '.values[0].id'."}},

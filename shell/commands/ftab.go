@@ -26,7 +26,7 @@ func declareFtab(*Services) shell.Command {
 		Summary: "Show piped JSON as a table, for the terminal or as Markdown or HTML.",
 		Help:    "A field may be a dotted path. The colours of --colorize are the theme's nearest to red, green, yellow, blue, aqua, purple, grey and bold.",
 		Examples: []shell.Example{
-			{Line: "ls | ftab --fields id,status,total --sort total:desc --take 5"},
+			{Line: "ls --max 0 | ftab --fields id,status,total --sort total:desc --take 5"},
 			{Line: "ls --max 5 | ftab --fields id,status --colorize 'status:shipped:green;status:cancelled:red'"},
 			{Line: "ls --max 5 | ftab --fields id,total --format markdown > orders.md"},
 		},

@@ -34,8 +34,8 @@ func declareJq(*Services) shell.Command {
 			"A single output is a JSON value for the next command; several are text, one after another. " +
 			"After `watch` without `--max`, it runs on each change as a list of one.",
 		Examples: []shell.Example{
-			{Line: `ls | jq '.values | group_by(.status) | map({status: .[0].status, orders: length})'`},
-			{Line: `ls | jq -r --arg wanted shipped '.values[] | select(.status == $wanted) | .id'`},
+			{Line: `ls --max 0 | jq '.values | group_by(.status) | map({status: .[0].status, orders: length})'`},
+			{Line: `ls --max 0 | jq -r --arg wanted shipped '.values[] | select(.status == $wanted) | .id'`},
 		},
 		Args:         []shell.Param{{Name: "args", Many: true, Help: "Flags, the program, and then any files."}},
 		Verbatim:     true,

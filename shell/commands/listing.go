@@ -28,6 +28,7 @@ type listing struct {
 
 	// These are set once the rows have been read.
 	count   int
+	empty   int // rows that are {}
 	more    bool
 	page    result.Page
 	metrics account.Metrics
@@ -60,7 +61,9 @@ func (l *listing) rows(ctx context.Context, c *shell.Call) *result.Rows {
 			maxBytes = 0
 		}
 		err = l.read(cursor, maxRows, maxBytes, func(row json.RawMessage) (int, bool) {
-			row = pick(row)
+			if row = pick(row); string(row) == "{}" {
+				l.empty++
+			}
 			return len(row), yield(row, nil)
 		})
 		l.metrics = cursor.Metrics()

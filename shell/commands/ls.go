@@ -78,20 +78,20 @@ func listItems(ctx context.Context, c *shell.Call, target shell.Target, filter p
 		if list.count == 0 && !c.Has(patternKeyOption.Name) {
 			explainNoMatch(c, filter, keyMismatch(layout.KeyPaths))
 		}
-		if list.more && c.Interactive() {
+		if list.more && !c.Caller().Tool && (c.Interactive() || !c.Has("max")) {
 			c.Noticef("These are the first %d items; --max 0 lists them all.", c.Int("max"))
 		}
 	}
 	return result.Result{Rows: rows}, nil
 }
 
-// explainNoMatch speaks up at the prompt, where a pattern is easily taken for a path or an id.
+// explainNoMatch speaks up because a pattern is easily taken for a path or an id. A script may well expect no match.
 func explainNoMatch(c *shell.Call, filter pattern, otherwise string) {
 	switch {
-	case !c.Interactive() || filter.isAll():
+	case filter.isAll():
 	case strings.Contains(filter.text, "/") || filter.text == "." || filter.text == "..":
 		c.Noticef("ls takes a pattern, not a path; to list another place, cd there, or give --database and --container.")
-	case otherwise != "":
+	case otherwise != "" && (c.Interactive() || c.Caller().Tool):
 		c.Noticef("%s", otherwise)
 	}
 }

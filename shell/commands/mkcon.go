@@ -56,8 +56,21 @@ func makeContainer(ctx context.Context, c *shell.Call) (result.Result, error) {
 		return result.Result{}, err
 	}
 	return provision(c, "container", func(throughput account.Throughput) error {
-		return target.CreateContainer(ctx, target.Path.Database, definition, throughput)
+		err := target.CreateContainer(ctx, target.Path.Database, definition, throughput)
+		if account.IsConflict(err) {
+			warnOfOtherKey(ctx, c, target, definition)
+		}
+		return err
 	})
+}
+
+// warnOfOtherKey speaks up because what is written next would quietly go under the key that the container already has.
+func warnOfOtherKey(ctx context.Context, c *shell.Call, target shell.Target, wanted account.Container) {
+	path := account.Path{Database: target.Path.Database, Container: wanted.Name()}
+	if layout, err := target.Layout(ctx, path); err == nil && !slices.Equal(layout.KeyPaths, wanted.KeyPaths()) {
+		c.Warnf("%s exists with the partition key %s, which cannot change; for %s, use another name, as cp --partition-key does",
+			path, strings.Join(layout.KeyPaths, ","), strings.Join(wanted.KeyPaths(), ","))
+	}
 }
 
 func newDefinition(c *shell.Call, name string) (account.Container, error) {

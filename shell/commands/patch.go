@@ -12,9 +12,10 @@ func init() { register(declarePatch) }
 
 func declarePatch(*Services) shell.Command {
 	return shell.Command{
-		Name:    "patch",
-		Group:   shell.Items,
-		Summary: "Change one property of an item.",
+		Name:     "patch",
+		Group:    shell.Items,
+		Summary:  "Change one property of an item.",
+		ToolHint: `value is JSON if it parses: "7" is a number, "\"7\"" a string.`,
 		Examples: []shell.Example{
 			{Line: "patch set c0001 c0001 /tier gold --container customers"},
 			{Line: "patch incr c0001 c0001 /visits 1 --container customers"},

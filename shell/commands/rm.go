@@ -145,6 +145,9 @@ func runRm(ctx context.Context, c *shell.Call) (_ result.Result, err error) {
 	what := render.Count(found.count, "item") + " from " + s.target.Path.String()
 	switch {
 	case found.count == 0:
+		if c.Caller().Tool {
+			c.Noticef("%s", s.noMatch(c))
+		}
 		return result.Of(report).Saying("%s", s.noMatch(c)), nil
 	case report.DryRun:
 		report.Count = found.count

@@ -25,7 +25,8 @@ func declareTTL(*Services) shell.Command {
 		Group:   shell.Resources,
 		Summary: "Show or change a container's time to live.",
 		Help: "Seconds count from each item's last write, so a new default also expires the items that are already older. " +
-			"An item's own ttl property overrides the default, and is ignored while time to live is off.",
+			"An item's own ttl property overrides the default, and is ignored while time to live is off. " +
+			"At a terminal it asks before a change that deletes items within the hour.",
 		Examples: []shell.Example{
 			{Line: "ttl show"},
 			{Line: "mkcon sessions /id; ttl set 86400 --container sessions", Note: "Expire items a day after their last write."},
@@ -40,7 +41,7 @@ func declareTTL(*Services) shell.Command {
 			}},
 			{Name: "seconds", Kind: shell.Int, Help: "For set."},
 		},
-		Options: []shell.Param{{Name: "analytical", Aliases: []string{"a"}, Kind: shell.Bool, Help: "The analytical store's time to live."}},
+		Options: []shell.Param{{Name: "analytical", Aliases: []string{"a"}, Kind: shell.Bool, Help: "The analytical store's time to live."}, skipQuestionOption},
 		Target:  shell.ContainerLevel,
 		Needs:   shell.GrantManagement,
 		Assess:  assessTTL,
