@@ -36,7 +36,7 @@ func serve(parent func(worker.Message) worker.Message) worker.Handler {
 		}
 		r.codec = newCodec(r.Program)
 		if err := r.compile(); err != nil {
-			return worker.Texts(invalid, err.Error()), nil //nolint:nilerr // The message carries it.
+			return worker.Texts(invalid, err.Error()), nil
 		}
 		if err := r.onEachInput(); err != nil {
 			if halt, halted := errors.AsType[*gojq.HaltError](err); !halted || halt.ExitCode() != 0 {

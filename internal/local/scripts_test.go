@@ -91,7 +91,7 @@ func TestJavaScriptQueries(t *testing.T) {
 }
 
 func TestAFailedScriptChangesNothing(t *testing.T) {
-	_, c := memory(t, local.Options{})
+	_, c := memory(t, local.Options{ScriptTime: time.Minute})
 	const write = `__.createDocument(__.getSelfLink(), {id: "a", pk: "p"});`
 	for ending, cause := range map[string]string{
 		"\n" + `throw new Error(400, "no")`: "on line 2: Error: no",

@@ -19,7 +19,8 @@ import (
 // ErrMemory says that a session needed more than its [Session.Memory], or than the system would give.
 var ErrMemory = errors.New("out of memory")
 
-var errNotServed = errors.New("this program cannot run scripts; call cosmosshell.RunWorker at the start of its main function")
+// ErrNotServed says that this program has not called [Serve].
+var ErrNotServed = errors.New("this program cannot run scripts; call cosmosshell.RunWorker at the start of its main function")
 
 // Handler answers a message. Only the text of a child's error reaches the parent.
 type Handler func(Message) (Message, error)
@@ -144,21 +145,21 @@ type process struct {
 	lifeline io.Closer
 }
 
-func start() (_ *process, err error) {
+func start() (*process, error) {
 	if !served {
-		return nil, errNotServed
+		return nil, ErrNotServed
 	}
 	path, pathErr := os.Executable()
 	command := exec.Command(path, argument)
 	in, inErr := command.StdoutPipe()
 	out, outErr := command.StdinPipe()
 	held, lifeline, pipeErr := os.Pipe()
-	defer held.Close()
 	command.Stderr = held // Windows passes no fourth file.
-	if err = errors.Join(pathErr, inErr, outErr, pipeErr); err == nil {
+	err := errors.Join(pathErr, inErr, outErr, pipeErr)
+	if err == nil {
 		err = command.Start()
 	}
-	if err != nil {
+	if _ = held.Close(); err != nil {
 		_ = lifeline.Close()
 		return nil, fmt.Errorf("cannot start a worker process: %w", err)
 	}

@@ -151,7 +151,7 @@ func TestABusyChildEndsWithItsParent(t *testing.T) {
 func TestAProgramThatDoesNotServeIsNotStarted(t *testing.T) {
 	served = false
 	defer func() { served = true }()
-	if _, err := start(); !errors.Is(err, errNotServed) {
+	if _, err := start(); !errors.Is(err, ErrNotServed) {
 		t.Errorf("got %v", err)
 	}
 }

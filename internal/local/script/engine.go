@@ -37,7 +37,11 @@ type engine struct {
 // ask returns the result of a task, or a refusal.
 func (e *engine) ask(ctx context.Context, kind *catalog.Kind, name string, answer worker.Handler, task string, parts ...string) (_ []byte, err error) {
 	if e.session == nil {
-		if e.session, err = javaScript.Begin(ctx, maxMemory); err != nil {
+		e.session, err = javaScript.Begin(ctx, maxMemory)
+		if errors.Is(err, worker.ErrNotServed) { // No retry would help.
+			return nil, fault.BadRequest("%v", err)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
