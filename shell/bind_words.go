@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/files"
 
@@ -14,17 +16,30 @@ type word struct {
 	option   string // the name in -x, --x=v or --x:v; empty for a positional
 	text     string // the positional, or the value attached to the option
 	attached bool   // the option came with its value
+	// asValue and asPair, if set, spell text so that a string in it is not read as other JSON.
+	asValue, asPair string
+}
+
+// textFor returns the word as a parameter is to receive it.
+func (w word) textFor(param Param) string {
+	switch {
+	case param.Kind == Key || param.Nullable:
+		return cmp.Or(w.asValue, w.text)
+	case param.Kind == Pairs:
+		return cmp.Or(w.asPair, w.text)
+	}
+	return w.text
 }
 
 // bindWords matches a command line's words to the command's parameters.
 func bindWords(command *Command, words []word) (args, error) {
 	bound := args{}
-	var positionals []string
+	var positionals []word
 	for len(words) > 0 {
 		next := words[0]
 		words = words[1:]
 		if next.option == "" {
-			positionals = append(positionals, next.text)
+			positionals = append(positionals, next)
 			continue
 		}
 		option, err := findOption(command, next.option)
@@ -36,13 +51,13 @@ func bindWords(command *Command, words []word) (args, error) {
 		case option.Kind == Bool:
 			next.text = "true"
 		case len(words) > 0 && words[0].option == "" && option.takes(words[0].text):
-			next.text, words = words[0].text, words[1:]
+			next, words = words[0], words[1:]
 		case option.Bare != "":
 			next.text = option.Bare
 		default:
 			return nil, Usagef("%s needs a value; see 'help %s'", option.Label(), command.Name)
 		}
-		if err := bound.add(option, next.text); err != nil {
+		if err := bound.add(option, next); err != nil {
 			return nil, err
 		}
 	}
@@ -104,7 +119,11 @@ func (p Param) takes(text string) bool {
 	return p.Bare == "" || isChoice
 }
 
-func (a args) add(param Param, text string) error {
+func (a args) add(param Param, w word) error {
+	text := w.textFor(param)
+	if param.Sweeps && w.asValue != "" && strings.ContainsAny(text, "*?") {
+		return Usagef(`%q comes from JSON, and its * or ? could match other items; to delete an item, write $item | rm *, and for a pattern, $"$pattern"`, text)
+	}
 	if len(a[param.Name]) > 0 && !param.Many {
 		return Usagef("%s is given twice; keep one", param.Label())
 	}

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cosmosshell/cosmosshell/internal/rawjson"
+
 	"github.com/cosmosshell/cosmosshell/internal/files"
 	"github.com/cosmosshell/cosmosshell/internal/suggest"
 	"github.com/cosmosshell/cosmosshell/shell/render"
@@ -128,7 +130,7 @@ func (f *frame) words(command *Command, args []*syntax.Arg) (words []word, err e
 		case command.Verbatim && isBarePath(arg.Value), !command.NormalNumbers && isNumber(arg.Value):
 			w.text = arg.Value.Range().In(f.source.Text)
 		case arg.Value != nil:
-			if w.text, err = f.evalText(arg.Value); err != nil {
+			if err = f.evalWord(&w, arg.Value); err != nil {
 				return nil, err
 			}
 		}
@@ -143,6 +145,37 @@ func (f *frame) words(command *Command, args []*syntax.Arg) (words []word, err e
 		words[i] = w
 	}
 	return words, nil
+}
+
+// evalWord fills in a word's text, and remembers a string such as an item's "90210", which as text would be a number.
+func (f *frame) evalWord(w *word, x syntax.Expr) (err error) {
+	name, x := cutPair(x)
+	if literal, isLiteral := x.(*syntax.Literal); isLiteral {
+		if w.text, err = f.evalText(x); name != "" && literal.Kind == syntax.String && strings.IndexAny(w.text, `"[{`) != 0 {
+			w.asPair = name + string(rawjson.Quote(w.text))
+		}
+		w.text = name + w.text
+		return err
+	}
+	v, err := f.eval(x)
+	switch w.text = name + v.String(); {
+	case !v.IsString():
+	case name != "":
+		w.asPair = name + string(v.JSON())
+	default:
+		w.asValue = string(v.JSON())
+	}
+	return err
+}
+
+// cutPair splits an option's name=value after the =. Anything else has no name.
+func cutPair(x syntax.Expr) (name string, _ syntax.Expr) {
+	if pair, isTemplate := x.(*syntax.Template); isTemplate && len(pair.Parts) == 2 {
+		if head, isLiteral := pair.Parts[0].(*syntax.Literal); isLiteral && head.Kind == syntax.Word && strings.HasSuffix(head.Text, "=") {
+			return head.Text, pair.Parts[1]
+		}
+	}
+	return "", x
 }
 
 func isNumber(x syntax.Expr) bool {

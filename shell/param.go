@@ -38,8 +38,10 @@ type Param struct {
 	ToolName string
 	// NotNull refuses a null from an MCP caller, where taking it as omitted would do more than was meant.
 	NotNull bool
-	// Nullable takes a null from an MCP caller as the value null.
+	// Nullable is for any JSON value: it takes a null from an MCP caller as the value null.
 	Nullable bool
+	// Sweeps marks a pattern for what is deleted, whose wildcards must not come from data.
+	Sweeps bool
 	// Previews marks the switch with which a command only reports what it would change.
 	Previews bool
 	// Needs is what MCP callers must be granted to use the parameter.

@@ -18,7 +18,7 @@ func declareDelete(*Services) shell.Command {
 			{Line: "delete item c0002 --dry-run"},
 			{Line: "mkcon scratch /id; delete container scratch --force"},
 		},
-		Args:    []shell.Param{resourceKindArg, {Name: "pattern", Required: true, Help: "The name, or a pattern for the items' partition key."}},
+		Args:    []shell.Param{resourceKindArg, {Name: "pattern", Required: true, Sweeps: true, Help: "The name, or a pattern for the items' partition key."}},
 		Options: []shell.Param{patternKeyOption, partitionKeyOption, dryRunOption, unaskedOption},
 		Target:  shell.ContainerLevel,
 		Effect:  shell.Destroys,

@@ -21,7 +21,7 @@ func declareQuery(*Services) shell.Command {
 		Group:   shell.Items,
 		Summary: "Run a Cosmos DB SQL query across partitions.",
 		Help: "Rows stream as they arrive, and --max stops the spending. Give --param once for each parameter, " +
-			"as name=value; the value is JSON if it parses as JSON, and otherwise a string.",
+			"as name=value; the value is JSON if it parses as JSON, and otherwise a string, as is zip=\"90210\".",
 		ToolHint: "Returns one page, 100 rows by default. Go on while continuationToken is not null. " +
 			"resultIncomplete means cut at max and not resumable: raise max or narrow the query.",
 		Examples: []shell.Example{

@@ -36,7 +36,7 @@ func declareRm(*Services) shell.Command {
 			{Line: "rm c0001 --key id --partition-key c0001 --container customers"},
 			{Line: `query "SELECT * FROM c WHERE c.total < 20" | rm * --force`},
 		},
-		Args:    []shell.Param{{Name: "pattern", Required: true, Help: "Pattern with * and ?."}},
+		Args:    []shell.Param{{Name: "pattern", Required: true, Sweeps: true, Help: "Pattern with * and ?."}},
 		Options: append([]shell.Param{patternKeyOption, partitionKeyOption, etagOption, dryRunOption, unaskedOption}, budgetOptions...),
 		Target:  shell.ContainerLevel,
 		Effect:  shell.Destroys,

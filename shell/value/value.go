@@ -58,6 +58,12 @@ type form struct {
 
 var forms = [...]form{{kind: Null}, {kind: Bool}, {kind: Int}, {kind: Float}, {kind: Text}, {kind: Array}, {kind: Object}}
 
+// stringForm is that of text which was a string in JSON.
+var stringForm = form{kind: Text}
+
+// IsString reports whether v was a string in JSON. Other text, such as a script's argument, may spell any value.
+func (v Value) IsString() bool { return v.form == &stringForm }
+
 // OfBool returns a boolean.
 func OfBool(b bool) Value {
 	if b {
@@ -112,7 +118,7 @@ func OfJSON(raw json.RawMessage) Value {
 	case rawjson.Number:
 		return OfNumber(text)
 	case rawjson.String:
-		return OfText(rawjson.Text(raw))
+		return Value{form: &stringForm, text: rawjson.Text(raw)}
 	case rawjson.Array:
 		return nested(Array, text)
 	case rawjson.Obj:
