@@ -131,6 +131,14 @@ func TestPromptExplainsAnEmptyListing(t *testing.T) {
 	p.types("mkcon byKey /pk; ls 1 --container byKey\r", "No item's partition key, /pk, matches")
 }
 
+func TestPromptSaysThatFromChoosesNoContainer(t *testing.T) {
+	p := inShop(t)
+	if screen := p.types("SELECT orders.id FROM orders;\r", "1 row · "); strings.Contains(screen.Text, "This reads") {
+		t.Errorf("the container's own name was explained:\n%s", screen.Text)
+	}
+	p.types("SELECT offers.id FROM offers;\r", "This reads /shop/orders")
+}
+
 func TestPromptAsks(t *testing.T) {
 	p := inShop(t)
 	p.types("rmcon offers\r", "[y/N] ‸")

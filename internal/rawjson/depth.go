@@ -14,11 +14,19 @@ const MaxDepth = 10_000
 // ErrTooDeep refuses a value that is nested past [MaxDepth].
 var ErrTooDeep = fmt.Errorf("it is nested more than %d levels deep; flatten it", MaxDepth)
 
-// NameDepth returns [ErrTooDeep] in place of jsontext's own error for it, which does not name the limit.
-// Any other error is returned as it is.
-func NameDepth(err error) error {
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && strings.Count(string(syntax.JSONPointer), "/") >= MaxDepth {
+// Reword returns a syntax error of jsontext as a user should read it: without the library's name, and as
+// [ErrTooDeep] where that is the cause. Any other error is returned as it is.
+func Reword(err error) error {
+	switch syntax, ok := errors.AsType[*jsontext.SyntacticError](err); {
+	case !ok:
+		return err
+	case strings.Count(string(syntax.JSONPointer), "/") >= MaxDepth:
 		return ErrTooDeep
 	}
-	return err
+	return syntaxError{err}
 }
+
+type syntaxError struct{ error }
+
+func (e syntaxError) Error() string { return strings.TrimPrefix(e.error.Error(), "jsontext: ") }
+func (e syntaxError) Unwrap() error { return e.error }

@@ -137,7 +137,7 @@ func Join(values []json.RawMessage) json.RawMessage {
 func Compact(text []byte) (json.RawMessage, error) {
 	value := jsontext.Value(bytes.Clone(text))
 	err := value.Compact(jsontext.AllowDuplicateNames(false), jsontext.AllowInvalidUTF8(false))
-	return json.RawMessage(value), NameDepth(err)
+	return json.RawMessage(value), Reword(err)
 }
 
 // From encodes a Go value without escaping HTML. It panics on what JSON

@@ -142,6 +142,7 @@ func (m *move) exportSource(ctx context.Context) (source exportable, _ error) {
 		return source, err
 	}
 	warnPartialView(c, target)
+	explainAlias(c, query, target.Path)
 	query.Want = max(c.Int("max"), 0)
 	return exportable{m.Budget.Rows(ctx, target, target.Path, query), func() int64 { return expectedRows(ctx, target, query) }}, nil
 }

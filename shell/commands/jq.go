@@ -195,7 +195,7 @@ func yieldValues(yield func(json.RawMessage, error) bool, name string, text io.R
 			compact, err = rawjson.Compact(raw)
 		}
 		if err != nil {
-			yield(nil, shell.Usagef("%s is not valid JSON: %w", name, rawjson.NameDepth(err)))
+			yield(nil, shell.Usagef("%s is not valid JSON: %w", name, rawjson.Reword(err)))
 			return false
 		}
 		if !yield(compact, nil) {

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
@@ -68,6 +69,7 @@ func runQuery(ctx context.Context, c *shell.Call) (result.Result, error) {
 	}
 	query := account.Query{Text: c.Text("query"), Parameters: queryParameters(c), Key: key, Metrics: c.Has("metrics")}
 	warnOfUnsetParameters(c, query)
+	explainAlias(c, query, target.Path)
 	if c.Bool("explain") {
 		return explainQuery(ctx, c, target, query)
 	}
@@ -112,6 +114,23 @@ func warnOfUnsetParameters(c *shell.Call, query account.Query) {
 		if token.Kind == syntax.TokenParameter && !known[token.Text] {
 			known[token.Text] = true
 			c.Warnf("the parameter %s was given no value, so it is undefined; check its name and letter case", token.Text)
+		}
+	}
+}
+
+// explainAlias speaks up where FROM seems to name another container, as it would in other SQL. Scripts are spared it.
+func explainAlias(c *shell.Call, query account.Query, path account.Path) {
+	if !c.Interactive() && !c.Caller().Tool {
+		return
+	}
+	tokens := slices.Collect(syntax.Tokens(query.Text))
+	for i := 1; i < len(tokens); i++ {
+		name := tokens[i].Text
+		isSource := tokens[i].Kind == syntax.TokenIdent && strings.EqualFold(tokens[i-1].Text, "FROM") &&
+			(i+1 == len(tokens) || !strings.EqualFold(tokens[i+1].Text, "IN") && tokens[i+1].Text != ".")
+		if isSource && len(name) > len("root") && !strings.Contains(strings.ToLower(path.Container), strings.ToLower(name)) {
+			c.Noticef("This reads %s, as FROM %s only gives its items a name; for another container, give --container.", path, name)
+			return
 		}
 	}
 }

@@ -34,7 +34,7 @@ type Document struct {
 func ParseDocument(text []byte) (*Document, error) {
 	compact, err := rawjson.Compact(text)
 	if err != nil {
-		return nil, fault.BadRequest("the item is not valid JSON: %s", strings.TrimPrefix(err.Error(), "jsontext: "))
+		return nil, fault.BadRequest("the item is not valid JSON: %s", err)
 	}
 	return NewDocument(compact)
 }

@@ -81,7 +81,7 @@ func (s *sequence) explain(err error) error {
 		return &Error{start, s.feed.err}
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return &Error{start, errors.New("the file ends in the middle of its JSON; check that it is complete")}
-	case errors.Is(rawjson.NameDepth(err), rawjson.ErrTooDeep):
+	case errors.Is(rawjson.Reword(err), rawjson.ErrTooDeep):
 		return &Error{start, rawjson.ErrTooDeep}
 	case !isSyntax:
 		return &Error{start, err}
