@@ -83,6 +83,7 @@ func TestQueries(t *testing.T) {
 		{`SELECT TOP 1 VALUE [FIRST(SELECT * FROM t IN c.tags), LAST(SELECT * FROM t IN c.tags), ALL(SELECT VALUE t > "c" FROM t IN c.tags)] FROM c`, `[["red","blue",false]]`},
 		{`SELECT TOP 1 VALUE udf.list(c.id, c.nothing, udf.list(1)) FROM c`, `[["a",[1]]]`},
 		{`SELECT VALUE c.low FROM c WHERE c.low > "a" ORDER BY c.low DESC`, `["bob","ann"]`},
+		{`SELECT VALUE VectorDistance([0.1, 0.3], [0.3, -0.1])`, `[0]`},
 		{`SELECT VALUE c.id FROM c ORDER BY VectorDistance(c.v, [0, 3])`, `["b","c","a"]`},
 		{`SELECT VALUE c.id FROM c ORDER BY VectorDistance(c.v, [0, 3], true, {distanceFunction: "DotProduct"})`, `["c","b","a"]`},
 		{`SELECT TOP 2 VALUE c.id FROM c ORDER BY RANK FullTextScore(c.bio, "apple")`, `["b","a"]`},

@@ -21,7 +21,8 @@ func Replace(size, indexedValues int) float64 { return 2 * Write(size, indexedVa
 
 // Page is the charge of one page of a query or feed: 10 for 100 items of 1 KB from one partition.
 func Page(partitions, items, size int) float64 {
-	return 2.5*float64(partitions) + 0.025*float64(items) + 0.05*float64(size)/1024
+	// Many sums end on half a hundredth. The outer conversion keeps arm64 from rounding those the other way.
+	return 2.5*float64(partitions) + float64(0.025*float64(items)) + 0.05*float64(size)/1024
 }
 
 // Round keeps the two decimals that the service reports.

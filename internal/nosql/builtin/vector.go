@@ -37,7 +37,9 @@ func vectorDistance(env *Env, args arguments) value.Value {
 			return value.Undefined
 		}
 		a, b := element.Float(), wanted[n]
-		dot, squaresA, squaresB, squaredGap = dot+a*b, squaresA+a*a, squaresB+b*b, squaredGap+(a-b)*(a-b)
+		// The conversions keep arm64 from fusing a product with its sum, after which equal products would not cancel.
+		dot, squaredGap = dot+float64(a*b), squaredGap+float64((a-b)*(a-b))
+		squaresA, squaresB = squaresA+float64(a*a), squaresB+float64(b*b)
 		n++
 	}
 	switch function := distanceFunction(args); {
