@@ -38,7 +38,7 @@ func (f *frame) resultsTo(path string, appends bool, work func(*frame) error) er
 	var file *os.File
 	var keep func() error
 	if appends {
-		opened, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, redirectMode)
+		opened, err := files.Anywhere.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, redirectMode)
 		if err != nil {
 			return err
 		}
@@ -108,7 +108,7 @@ func (l *logFile) Write(text []byte) (written int, _ error) {
 		if l.appends {
 			mode = os.O_APPEND
 		}
-		l.file, l.err = os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|mode, redirectMode)
+		l.file, l.err = files.Anywhere.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|mode, redirectMode)
 	}
 	if l.err == nil {
 		written, l.err = l.file.Write(text)

@@ -134,10 +134,15 @@ func (w *watchedWriter) Write(text []byte) (int, error) {
 type pipeWriter struct{ io.Writer }
 
 func (w pipeWriter) Write(text []byte) (int, error) {
-	const windowsPipeEnded, windowsPipeClosing = syscall.Errno(109), syscall.Errno(232)
 	written, err := w.Writer.Write(text)
-	if errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, windowsPipeEnded) || errors.Is(err, windowsPipeClosing)) {
+	if isBrokenPipe(err) {
 		err = Exit(0)
 	}
 	return written, err
+}
+
+func isBrokenPipe(err error) bool {
+	const ended, closing, disconnected = 109, 232, 233 // Windows's numbers for it
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return errno == syscall.EPIPE || runtime.GOOS == "windows" && (errno == ended || errno == closing || errno == disconnected)
 }
