@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/term"
+	"golang.org/x/sys/unix"
 
 	"github.com/cosmosshell/cosmosshell/internal/localtest"
 	"github.com/cosmosshell/cosmosshell/internal/termtest"
@@ -189,7 +189,7 @@ func TestPromptRestoresTheTerminal(t *testing.T) {
 			run := command(t)
 			run.Path, run.Args = "/bin/sh", []string{"sh", "-c", `read -r go; sh -c 'echo $$ >pid; exec cosmosshell --connect memory'; echo "code $?"; read -r done`}
 			p := sitAt(t, run)
-			before, _ := term.GetState(int(p.TTY.Fd()))
+			before, _ := p.Modes()
 			p.types("\r", "memory:/> ‸")
 			p.types(c.keys, c.shows)
 			if c.signal != nil {
@@ -220,9 +220,9 @@ func TestPromptSuspends(t *testing.T) {
 	p.types(ctrlD, "outside: ‸")
 }
 
-func checkRestored(p *person, screen termtest.Screen, before *term.State) {
+func checkRestored(p *person, screen termtest.Screen, before unix.Termios) {
 	p.t.Helper()
-	if after, err := term.GetState(int(p.TTY.Fd())); err != nil || *after != *before {
+	if after, err := p.Modes(); err != nil || after != before {
 		p.t.Errorf("the terminal's modes were %v, and are now %v (%v)", before, after, err)
 	}
 	if strings.LastIndex(screen.Output, "\x1b[?2004l") < strings.LastIndex(screen.Output, "\x1b[?2004h") {

@@ -13,8 +13,10 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/charmbracelet/x/termios"
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
 )
 
 // patience is far longer than anything takes, so only a failure waits for it.
@@ -22,8 +24,8 @@ const patience = time.Minute
 
 // Terminal is a running program's terminal.
 type Terminal struct {
-	// TTY is the program's side. It stays open, so that its modes can be read after the program ends.
-	TTY     *os.File
+	// tty is the program's side. It stays open, so that its modes can be read after the program ends.
+	tty     *os.File
 	command *exec.Cmd
 	master  *os.File
 
@@ -39,7 +41,7 @@ func Start(command *exec.Cmd, width, height int) (*Terminal, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Terminal{TTY: tty, command: command, master: master, emulator: vt.NewEmulator(width, height), drawn: make(chan struct{}, 1)}
+	t := &Terminal{tty: tty, command: command, master: master, emulator: vt.NewEmulator(width, height), drawn: make(chan struct{}, 1)}
 	command.Stdin, command.Stdout, command.Stderr = tty, tty, tty
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	if err = t.Resize(width, height); err == nil {
@@ -79,6 +81,16 @@ func (t *Terminal) Resize(width, height int) error {
 	defer t.mu.Unlock()
 	t.emulator.Resize(width, height)
 	return pty.Setsize(t.master, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)})
+}
+
+// Modes returns the terminal's settings, less the flag that macOS raises by itself on leaving raw mode.
+func (t *Terminal) Modes() (unix.Termios, error) {
+	modes, err := termios.GetTermios(int(t.tty.Fd()))
+	if err != nil {
+		return unix.Termios{}, err
+	}
+	modes.Lflag &^= unix.PENDIN
+	return *modes, nil
 }
 
 // Screen is what a terminal shows at one moment.
@@ -138,7 +150,7 @@ func (t *Terminal) Close() {
 		_ = t.command.Process.Kill()
 		_ = t.command.Wait()
 	}
-	_ = t.TTY.Close()
+	_ = t.tty.Close()
 	_ = t.master.Close()
 	_ = t.emulator.InputPipe().(io.Closer).Close()
 }

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/chzyer/readline"
-	"golang.org/x/term"
 
 	"github.com/cosmosshell/cosmosshell/history"
 	"github.com/cosmosshell/cosmosshell/internal/app"
@@ -46,7 +45,7 @@ func TestAPanicWhileTypingKeepsTheLineAndTheSession(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer terminal.Close()
-	before, _ := term.GetState(int(terminal.TTY.Fd()))
+	before, _ := terminal.Modes()
 	for _, step := range [][2]string{{"\r", "disconnected> "}, {"connect \t", "internal error (a fault"}, {"on", "> connect on"}, {"\x15\x04", "ended"}} {
 		if err := terminal.Type(step[0]); err != nil {
 			t.Fatal(err)
@@ -55,7 +54,7 @@ func TestAPanicWhileTypingKeepsTheLineAndTheSession(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if after, err := term.GetState(int(terminal.TTY.Fd())); err != nil || *after != *before {
+	if after, err := terminal.Modes(); err != nil || after != before {
 		t.Errorf("the terminal's modes were %v, and are now %v (%v)", before, after, err)
 	}
 }
