@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/cosmosshell/cosmosshell/internal/files"
 	"github.com/cosmosshell/cosmosshell/internal/mcptest"
 	"github.com/cosmosshell/cosmosshell/shell"
 	"github.com/cosmosshell/cosmosshell/shell/commands"
@@ -38,6 +39,9 @@ func drawValue(t *rapid.T, param shell.Param) any {
 	}
 	if choices != nil {
 		value = rapid.SampledFrom(choices).AsAny()
+	}
+	if param.Complete == shell.FileName {
+		value = value.Filter(func(v any) bool { return !files.StartsAtHome(fmt.Sprint(v)) })
 	}
 	if param.Many && param.Kind != shell.Pairs {
 		value = rapid.SliceOfN(value, 1, 3).AsAny()
@@ -106,4 +110,11 @@ func TestEveryEchoedLineParsesBackToItsCall(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAFileThatWouldReplayFromTheHomeFolderIsRefusedUnechoed(t *testing.T) {
+	t.Parallel()
+	f := start(t, setup{})
+	f.connect(mcptest.Modern, "").Fails("export", object{"file": "~/orders.json"}, "within the MCP root")
+	same(t, f.echoed())
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cosmosshell/cosmosshell/internal/files"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/suggest"
 )
@@ -74,6 +75,9 @@ func (a args) addValue(param Param, value json.RawMessage) error {
 		texts[i], wants = param.normalize(texts[i])
 		if choice, _ := param.choice(texts[i]); choice.TerminalOnly != "" {
 			return Usagef("%q is not available over MCP: %s", choice.Name, choice.TerminalOnly)
+		}
+		if param.Complete == FileName && files.StartsAtHome(texts[i]) { // Its echoed line would mean another file.
+			wants = "a path within the MCP root folder, where ~ does not mean the home folder"
 		}
 	}
 	if wants != "" {

@@ -65,7 +65,7 @@ func (c Confined) admit(name string) (string, error) {
 		}
 		name = relative
 	}
-	if !isPlain(name) || startsAtHome(name) { // Its echoed line would mean the home folder.
+	if !isPlain(name) {
 		return "", refusal
 	}
 	path, err := Anywhere.Resolve(filepath.Join(base, name))

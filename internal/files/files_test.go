@@ -13,7 +13,7 @@ import (
 func TestConfine(t *testing.T) {
 	top := t.TempDir()
 	root := filepath.Join(top, "root")
-	for _, name := range []string{"outside", "root/plain", "root/sub/deep", "root/.env", "root/.git/config", "root/own/secrets", "root/~/plain"} {
+	for _, name := range []string{"outside", "root/plain", "root/sub/deep", "root/.env", "root/.git/config", "root/own/secrets"} {
 		path := filepath.Join(top, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			t.Fatal(err)
@@ -43,7 +43,7 @@ func TestConfine(t *testing.T) {
 	}
 	for _, name := range []string{
 		"../outside", filepath.Join(top, "outside"), ".env", ".git/config", "sub/.new", "own/secrets", "own/new",
-		"to-outside", "to-env", "to-own/secrets", "to-new", "", "~/plain",
+		"to-outside", "to-env", "to-own/secrets", "to-new", "",
 	} {
 		if text, err := files.ReadText(scope, name); err == nil {
 			t.Errorf("read %q gave %s", name, text)

@@ -8,7 +8,7 @@ import (
 
 // ExpandHome replaces the ~ of a name such as ~/data with the home folder, where there is one.
 func ExpandHome(name string) string {
-	if !startsAtHome(name) {
+	if !StartsAtHome(name) {
 		return name
 	}
 	home, err := os.UserHomeDir()
@@ -18,6 +18,7 @@ func ExpandHome(name string) string {
 	return home + name[1:]
 }
 
-func startsAtHome(name string) bool {
+// StartsAtHome reports whether [ExpandHome] would read a name as being in the home folder.
+func StartsAtHome(name string) bool {
 	return name == "~" || strings.HasPrefix(filepath.ToSlash(name), "~/")
 }
