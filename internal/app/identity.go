@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"net/netip"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/config"
 	"github.com/cosmosshell/cosmosshell/internal/files"
+	"github.com/cosmosshell/cosmosshell/internal/local/store"
 	"github.com/cosmosshell/cosmosshell/internal/loopback"
 )
 
@@ -26,6 +28,9 @@ func (a *accounts) isProtected(connection *account.Connection) bool {
 		}
 		if config.IsBuiltIn(entry.ConnectionString) && !connection.Local && connection.Description.ID == localAccountID {
 			return true // Some cosmosshell serves a local account there, and it may be this one.
+		}
+		if a.builtIn.isOneStore(entry.ConnectionString, connection.Endpoint) {
+			return true
 		}
 		if names == nil {
 			names = a.namesOf(connection.Endpoint, connection)
@@ -77,6 +82,18 @@ func nameAt(endpoint string) string {
 		host = ip.Unmap().String()
 	}
 	return host + ":" + cmp.Or(strings.TrimLeft(address.Port(), "0"), map[string]string{"http": "80", "https": "443"}[address.Scheme])
+}
+
+// isOneStore asks the disk whether two targets are one local account. No spelling shows that on macOS,
+// where a name can be in either Unicode form, and /Users is also under /System/Volumes/Data.
+func (b *builtIn) isOneStore(target, other string) bool {
+	var paths []string
+	for _, target := range []string{target, other} {
+		if _, dir, err := b.locate(target); err == nil && config.IsBuiltIn(target) && target != "memory" {
+			paths = append(paths, filepath.Join(dir, store.FileName))
+		}
+	}
+	return len(paths) == 2 && files.Same(paths[0], paths[1])
 }
 
 // nameOf returns one spelling for the ways to write a local account. Letter case counts on some disks only.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -66,6 +67,7 @@ func TestReadOnlyFollowsAnAccountUnderItsOtherNames(t *testing.T) {
 }
 
 func TestReadOnlyFollowsALocalAccount(t *testing.T) {
+	alias := t.TempDir() // It is removed after the account is closed.
 	d := desk{t, newApp(t, Options{})}
 	refused := func(when string) {
 		t.Helper()
@@ -92,6 +94,13 @@ func TestReadOnlyFollowsALocalAccount(t *testing.T) {
 	refused("by the folder's other name")
 	connect(server.URL)
 	refused("through the port")
+
+	if err := os.Link(filepath.Join(d.options.ConfigDir, "local", "account.db"), filepath.Join(alias, "account.db")); err != nil {
+		t.Fatal(err)
+	}
+	d.must("connections remove prod; connections add prod 'local:" + alias + "' --read-only")
+	connect("local")
+	refused("by a name that only the disk knows to be the same")
 
 	d.must("connections remove prod; connections add prod " + server.URL + " --read-only")
 	connect("local")
