@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"syscall"
 
 	"github.com/ncruces/go-sqlite3"
@@ -41,6 +42,8 @@ func (s *Store) explain(err error) error {
 		return fmt.Errorf("%w: %s does not hold what was written to it; restore its folder from a backup, or move the folder away to start empty", ErrDamaged, s.place)
 	case is(ErrNewerFormat):
 		return fmt.Errorf("%w: %s; upgrade cosmosshell to open it", ErrNewerFormat, s.place)
+	case is(sqlite3.IOERR_SHMMAP) && runtime.GOOS == "windows":
+		return fmt.Errorf("cannot map the log of %s into memory; use Windows 10 version 1803, Server 2019 or later, or connect to memory", s.place)
 	case is(sqlite3.BUSY):
 		return fmt.Errorf("%w in %s; try again when it has finished", ErrBusy, s.place)
 	default:
