@@ -58,7 +58,7 @@ func refusalOf(run *exec.Cmd) error {
 
 const inContainer = "mkdb d; cd d; mkcon c /pk; cd c; "
 
-// typed gives a line to -c.
+// typed gives a line to -c. Windows allows a command line 32,767 characters.
 func typed(line text) door {
 	return func(t *testing.T, n int) error { return refusalOf(capped(t, "-c", inContainer+line(n))) }
 }

@@ -68,7 +68,7 @@ var limits = []struct {
 	{"nesting called", 127, 100_000, "10000 levels", called("mkitem", "data", deep(itemOfValue, "[", "]"))},
 	{"nesting posted", 127, 100_000, "10000 levels", posted(itemsPath, deep(itemOfValue, "[", "]"))},
 	{"nesting piped", 9999, 100_000, "10000 levels", saved("cat %s | filter length", "a.json", deep("…", "[", "]"))},
-	{"batch", 100, 1000, "100 operations", typed(times(`batch run '[…]' --partition-key a`, `{"op":"create","item":{"id":"#","pk":"a"}}`, ","))},
+	{"batch", 100, 1000, "100 operations", piped(times(`batch run '[…]' --partition-key a`, `{"op":"create","item":{"id":"#","pk":"a"}}`, ","))},
 	{"patch", 10, 100, "1 to 10", typed(times(withItem+`batch run '{"op":"patch","id":"a","operations":[…]}' --partition-key a`, `{"op":"set","path":"/p#","value":1}`, ","))},
 
 	{"name", 255, 10_000, "255 characters", posted("dbs", long(`{"id":"…"}`))},
@@ -81,7 +81,7 @@ var limits = []struct {
 	{"query chain", 4900, 100_000, "5000 operations", piped(times(`query "SELECT VALUE … FROM c"`, "1", "+"))},
 	{"group keys", 256, 10_000, "256 expressions", piped(times(`query "SELECT VALUE COUNT(1) FROM c GROUP BY …"`, "c.p#", ","))},
 	{"pattern", 60 * kib, 400 * kib, "64 KiB", piped(long(withItem + `query "SELECT VALUE RegexMatch(c.id, '…') FROM c"`))},
-	{"filter values", 1000, 10_000, "1000 values", typed(times(`count --filter '{"field":"id","op":"in","value":[…]}'`, "#", ","))},
+	{"filter values", 1000, 10_000, "1000 values", piped(times(`count --filter '{"field":"id","op":"in","value":[…]}'`, "#", ","))},
 
 	{"record", 15 * mib, 100 * mib, "16 MiB", saved("import %s", "a.jsonl.gz", times(`{"id":"a",…"pk":"a"}`, " ", ""))},
 	{"cells", 100_000, 2_000_000, "300000 cells", saved("import %s", "a.csv", times("id,pk…\na,a\n", ",", ""))},
@@ -103,7 +103,7 @@ var limits = []struct {
 	{"ftab cells", 500, 20_000, "10000000 cells", saved("cat %s | ftab", "a.json", times("[…]", `{"p#":1}`, ","))},
 	{"sorted", 100_000, 10_000_001, "10000000 elements", saved("cat %s | filter 'sort_by(.) | length'", "a.json", times("[…]", "1", ","))},
 	{"bins", 1000, 1 << 30, "1 to 1000", typed(number(`echo [{n: 1}, {n: 2}] | chart n --bins …`))},
-	{"note", 4096, 100_000, "4096 bytes", typed(long("insight set '…'"))},
+	{"note", 4096, 100_000, "4096 bytes", piped(long("insight set '…'"))},
 
 	{"MCP request", 7 * mib, 20 * mib, "8388608", called("mkitem", "data", times(`{"id":"a",…"pk":"a"}`, " ", ""))},
 	{"MCP message", 7 * mib, 20 * mib, "8 MiB", sent(times(`{"jsonrpc":"2.0","id":1,…"method":"ping"}`, " ", ""))},
