@@ -30,7 +30,7 @@ func finalPath(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer windows.CloseHandle(handle)
+	defer func() { _ = windows.CloseHandle(handle) }()
 	final := make([]uint16, windows.MAX_LONG_PATH)
 	_, err = windows.GetFinalPathNameByHandle(handle, &final[0], uint32(len(final)), 0)
 	return windows.UTF16ToString(final), err
