@@ -48,6 +48,15 @@ func TestAnIndexIsBuiltInSteps(t *testing.T) {
 	equal(t, []any{page.rows(), page.retrieved()}, "[[0 19 20] 3]")
 }
 
+func TestAFewLargeItemsGetAnIndex(t *testing.T) {
+	_, c := memory(t, local.Options{Partitions: 1})
+	for i := range 20 {
+		c.create(fmt.Sprintf(`{"id":"%d","pk":"p","n":%[1]d,"text":"%s"}`, i, strings.Repeat("x", 100_000))).want(201)
+	}
+	page := c.page("SELECT TOP 2 VALUE c.n FROM c ORDER BY c.n DESC").want(200)
+	equal(t, []any{page.rows(), page.retrieved()}, "[[19 18] 2]")
+}
+
 // Two accounts get the same writes and queries, and only one has indexes.
 func TestIndexesNeverChangeAnAnswer(t *testing.T) {
 	long := strings.Repeat("long", 300)

@@ -22,7 +22,8 @@ type Options struct {
 	Partitions int
 	// PartitionBytes is how much a partition takes in before it splits. The default is 1 GiB.
 	PartitionBytes int64
-	// IndexFrom is the number of items from which a query gets an index built. The default is 256.
+	// IndexFrom is the number of items from which a query gets an index built, with large
+	// ones counting as several. The default is 256.
 	IndexFrom int64
 	// PageItems is how many items a query examines for one page, which may then be empty. The default is 100,000.
 	PageItems int

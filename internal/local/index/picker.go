@@ -14,6 +14,8 @@ const (
 	maxBuilds = 3
 	// maxWait is how long a read waits for them. It is well within the minute after which SDKs give up.
 	maxWait = 30 * time.Second
+	// itemBytes is the size from which an item costs a scan as much as several do.
+	itemBytes = 4 << 10
 )
 
 // Picker finds the indexes for a read. The zero Picker makes do with those that exist.
@@ -36,14 +38,17 @@ func (p Picker) Pick(tx *store.Tx, c *catalog.Container, spec Spec) (*Index, err
 	switch {
 	case err != nil, ix != nil && ix.progress(tx) == complete:
 		return ix, err
-	case p.buildFrom > 0 && tx.Tally(c.ID).Items >= p.buildFrom:
+	case p.buildFrom > 0 && weight(tx.Tally(c.ID)) >= p.buildFrom:
 		return nil, &missing{c.Database, c.Name, spec}
 	}
 	return nil, nil
 }
 
+// weight is the size of a container, in ordinary items.
+func weight(tally store.Tally) int64 { return max(tally.Items, tally.Bytes/itemBytes) }
+
 // View is [store.Store.View] for a read that picks indexes. When one is missing from a container
-// of at least buildFrom items, it builds that and starts the read again. If the store cannot be
+// that weighs at least buildFrom items, it builds that and starts the read again. If the store cannot be
 // written, or the build takes too long, the read goes on without, and the next one takes the build up.
 func View(ctx context.Context, s *store.Store, buildFrom int64, read func(*store.Tx, Picker) error) error {
 	deadline := time.Now().Add(maxWait)
