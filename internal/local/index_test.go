@@ -53,7 +53,7 @@ func TestAFewLargeItemsGetAnIndex(t *testing.T) {
 	for i := range 20 {
 		c.create(fmt.Sprintf(`{"id":"%d","pk":"p","n":%[1]d,"text":"%s"}`, i, strings.Repeat("x", 100_000))).want(201)
 	}
-	page := c.page("SELECT TOP 2 VALUE c.n FROM c ORDER BY c.n DESC").want(200)
+	page := c.page("SELECT TOP 2 VALUE c.n FROM c ORDER BY c.n DESC", wire.HeaderRangeID, "0").want(200)
 	equal(t, []any{page.rows(), page.retrieved()}, "[[19 18] 2]")
 }
 
