@@ -71,7 +71,7 @@ func main() {
 	flag.Func("peer", "add a gateway on loopback that takes the emulator key, as `NAME=URL`", b.addPeer)
 	flag.Func("shapes", "limit the wide suite to these comma-separated `names`", b.chooseShapes)
 	flag.Func("sizes", "give each shape of the wide suite these comma-separated `counts` of documents", b.chooseSizes)
-	flag.DurationVar(&b.within, "within", 23*time.Minute, "leave out the passes of the wide suite that would end later than this; 0 runs all")
+	flag.DurationVar(&b.within, "within", 30*time.Minute, "leave out the passes of the wide suite that would end later than this; 0 runs all")
 	flag.Float64Var(&b.scale, "scale", 1, "multiply the document counts")
 	flag.IntVar(&b.rounds, "rounds", 3, "report the median of this many rounds")
 	flag.DurationVar(&b.spell, "spell", time.Second, "repeat a short operation for this long in each round")
