@@ -117,8 +117,9 @@ func plausibleCalls(declared shell.Command) (calls []mcptest.Object) {
 	return calls
 }
 
-// volatile is what may differ between two runs: charges, times, etags and tokens.
-var volatile = regexp.MustCompile(`"(\w*[cC]harge\w*|\w*Ms|clock\w+|_ts|written|_etag|etag|continuationToken|localDirectory)":("(\\.|[^"])*"|[^,}]*)|[\d.]+ RU`)
+// volatile is what may differ between two runs: charges, times, etags and tokens. A charge can also be
+// absent from one, when its cached layout of a container is still fresh.
+var volatile = regexp.MustCompile(`,?"(\w*[cC]harge\w*|\w*Ms|clock\w+|_ts|written|_etag|etag|continuationToken|localDirectory)":("(\\.|[^"])*"|[^,}]*)|[\d.]+ RU`)
 
 func TestNoCommandTellsOrTouchesWhatAnAllowlistHides(t *testing.T) {
 	t.Parallel()
