@@ -72,7 +72,7 @@ var (
 // offersApp reports whether the app exists for a client. Only the host keeps app-only tools
 // from its model, so it must be one that knows of apps, and one that the user started.
 func (s *Server) offersApp(ctx context.Context, client *mcp.ClientCapabilities) bool {
-	if s.options.Connections == nil || !peerOf(ctx).stdio || client == nil {
+	if s.options.Connections == nil || !peerOf(ctx).overStdio() || client == nil {
 		return false
 	}
 	settings, _ := client.Extensions[appExtension].(map[string]any)

@@ -117,7 +117,7 @@ func (e *envelope) encode() json.RawMessage {
 		payload.Set("warnings", e.warnings)
 	}
 	if e.err != nil {
-		payload.Set("error", shortened(e.err.Error(), maxErrorBytes))
+		payload.Set("error", render.Shorten(e.err.Error(), maxErrorBytes))
 	}
 	payload.Set("currentLocation", e.location)
 	return payload.Bytes()

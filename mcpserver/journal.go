@@ -20,6 +20,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/recent"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 )
 
 // How a call ended.
@@ -163,7 +164,7 @@ func (e *entry) line() []byte {
 		Version:       auditVersion,
 		Time:          e.started.UTC().Format("2006-01-02T15:04:05.000Z"),
 		Caller:        e.caller,
-		Tool:          shortened(e.tool, maxAuditedName),
+		Tool:          render.Shorten(e.tool, maxAuditedName),
 		Arguments:     hex.EncodeToString(sum[:]),
 		Outcome:       e.outcome,
 		Confirmation:  cmp.Or(e.confirmation, confirmationNone),

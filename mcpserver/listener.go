@@ -3,10 +3,10 @@ package mcpserver
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 )
 
 // What a command says besides its result is kept within these bounds.
@@ -27,7 +27,7 @@ type listener struct {
 func (l *listener) Notice(message string) { l.Warn(message) }
 
 func (l *listener) Warn(message string) {
-	message = shortened(message, maxWarningBytes)
+	message = render.Shorten(message, maxWarningBytes)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
@@ -53,12 +53,4 @@ func (l *listener) heard() []string {
 		warnings = append(warnings, fmt.Sprintf("and %d more", l.dropped))
 	}
 	return warnings
-}
-
-// shortened cuts text to about limit bytes, and marks the cut.
-func shortened(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

@@ -10,7 +10,6 @@ import (
 // peer is the client at the other end of a session, or of a request that has none.
 type peer struct {
 	caller    shell.Caller
-	stdio     bool
 	cloakroom *cloakroom // nil over HTTP
 	// life ends with the session, and takes the calls in progress with it.
 	life context.Context
@@ -32,6 +31,8 @@ func withPeer(ctx context.Context, p *peer) context.Context {
 }
 
 func peerOf(ctx context.Context) *peer { return ctx.Value(peerKey{}).(*peer) }
+
+func (p *peer) overStdio() bool { return p.cloakroom != nil }
 
 // arrive marks the client as present, until leave.
 func (p *peer) arrive() {

@@ -119,7 +119,7 @@ func (s *Server) receive(next mcp.MethodHandler) mcp.MethodHandler {
 			return s.readResource(ctx, request, next)
 		}
 		answer, err := next(ctx, method, request)
-		if session, _ := request.GetSession().(*mcp.ServerSession); method == "initialize" && err == nil && !peer.stdio {
+		if session, _ := request.GetSession().(*mcp.ServerSession); method == "initialize" && err == nil && !peer.overStdio() {
 			s.sessions.add(session, peer)
 		}
 		return answer, err

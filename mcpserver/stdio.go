@@ -22,7 +22,7 @@ const drainPatience = 5 * time.Second
 // It writes nothing but protocol messages, and closes neither stream.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	peer := s.newPeer(shell.Caller{})
-	peer.stdio, peer.cloakroom = true, new(cloakroom)
+	peer.cloakroom = new(cloakroom)
 	defer peer.end()
 	defer context.AfterFunc(ctx, peer.end)()
 

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 )
 
 // tailBytes is how much of the end of an overlong line is kept, to find its id in.
@@ -83,7 +84,7 @@ func (l *line) refuse(id json.RawMessage, code int64, message string) {
 	var response rawjson.Object
 	response.Set("jsonrpc", "2.0")
 	response.Set("id", id)
-	response.Set("error", jsonrpc.Error{Code: code, Message: shortened(message, maxErrorBytes)})
+	response.Set("error", jsonrpc.Error{Code: code, Message: render.Shorten(message, maxErrorBytes)})
 	l.refusals = append(l.refusals, response.Bytes())
 }
 

@@ -79,11 +79,7 @@ func (v *voice) report(err error) {
 		return
 	}
 	f.told = true
-	message := err.Error()
-	if len(message) > maxErrorBytes {
-		message = strings.ToValidUTF8(message[:maxErrorBytes], "") + "…"
-	}
-	message = f.place() + maskKeys(message)
+	message := f.place() + maskKeys(render.Shorten(err.Error(), maxErrorBytes))
 	if errors.Is(err, context.Canceled) {
 		message = strings.Replace(message, context.Canceled.Error(), "interrupted", 1)
 	}

@@ -19,6 +19,9 @@ func Content(item json.RawMessage) json.RawMessage {
 	return rawjson.Without(item, wire.IsSystemProperty)
 }
 
+// Versioned reports whether the operation is for one version of its item.
+func (op Operation) Versioned() bool { return op.IfMatch != "" && op.IfMatch != "*" }
+
 // Idempotent reports whether applying the operation twice leaves the same item as applying it once.
 func (op Operation) Idempotent() bool {
 	return !slices.ContainsFunc(op.Patches, func(step PatchStep) bool {

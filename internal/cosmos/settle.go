@@ -168,7 +168,7 @@ func (w *watch) predates(resource []byte) bool {
 
 // spared reports whether an item has certainly not been written since an operation was first sent.
 func (w *watch) spared(op account.Operation, stored account.Outcome) bool {
-	return stored.Err == nil && (w.predates(stored.Item) || isVersioned(op) && op.IfMatch == stored.ETag)
+	return stored.Err == nil && (w.predates(stored.Item) || op.Versioned() && op.IfMatch == stored.ETag)
 }
 
 // mayHaveCaused reports whether a repeat may have been refused because of its first request, whose work another client has changed since.
@@ -190,7 +190,7 @@ func (w *watch) judge(op account.Operation, stored account.Outcome) verdict {
 		return unknown
 	case missing && op.Verb == account.Delete:
 		return applied
-	case isVersioned(op), showing && op.Condition != "":
+	case op.Versioned(), showing && op.Condition != "":
 		// Two clients who both read 1 both write 2. Only one wins, and the item does not say which.
 		return unknown
 	case showing:
@@ -228,11 +228,8 @@ func (w *watch) judgeBatch(ops []account.Operation, stored []account.Outcome) ve
 	return repeatable
 }
 
-// isVersioned reports whether an operation is for one version of its item.
-func isVersioned(op account.Operation) bool { return op.IfMatch != "" && op.IfMatch != "*" }
-
 // fenced reports whether the service would refuse an operation the second time.
-func fenced(op account.Operation) bool { return op.Verb == account.Create || isVersioned(op) }
+func fenced(op account.Operation) bool { return op.Verb == account.Create || op.Versioned() }
 
 // shows reports whether an item is as an operation would leave it.
 func shows(item []byte, op account.Operation) bool {

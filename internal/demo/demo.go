@@ -6,9 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/cosmosshell/cosmosshell/internal/panics"
-
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/transfer"
 )

@@ -6,9 +6,8 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/cosmosshell/cosmosshell/internal/panics"
-
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 )
 
 // raceAttempts is how often a write is checked anew when another writer gets in between the check and the write.

@@ -46,7 +46,7 @@ func (it *item) admit(ctx context.Context, v *view, op account.Operation) (_ acc
 		switch {
 		case it.current == nil:
 			return op, notFound("there is no item %q with the partition key %s", op.ID, op.Key)
-		case op.IfMatch != "" && op.IfMatch != "*" && op.IfMatch != it.etag:
+		case op.Versioned() && op.IfMatch != it.etag:
 			return op, &account.Error{Status: http.StatusPreconditionFailed, Message: "the item has changed since that etag was read"}
 		}
 		op.IfMatch = it.etag

@@ -6,9 +6,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/cosmosshell/cosmosshell/internal/panics"
-
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 )
 
 // Sample describes up to size items of a container, taken in turn from partitions that are spread over all of it.

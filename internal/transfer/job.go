@@ -101,7 +101,7 @@ func (j *job) repeatable() bool {
 // needsOwnHand reports whether a write builds on the item's earlier state, as a step of a counter does.
 // Another client's identical write then does not stand in for it.
 func (j *job) needsOwnHand() bool {
-	return !j.Op.Idempotent() || j.Where == nil && j.Op.IfMatch != "" && j.Op.IfMatch != "*"
+	return !j.Op.Idempotent() || j.Where == nil && j.Op.Versioned()
 }
 
 // plan chooses the step that leads to the next write.

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cosmosshell/cosmosshell/internal/panics"
-
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/insight"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/internal/shape"
 	"github.com/cosmosshell/cosmosshell/shell"
 	"github.com/cosmosshell/cosmosshell/shell/render"

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cosmosshell/cosmosshell/internal/panics"
-
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell"
 	"github.com/cosmosshell/cosmosshell/shell/render"

@@ -9,11 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cosmosshell/cosmosshell/internal/panics"
-
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/criteria"
 	"github.com/cosmosshell/cosmosshell/internal/nosql/value"
+	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"

@@ -56,6 +56,14 @@ func Cut(text string, width int) string {
 	return fitting(text, width-1) + "…"
 }
 
+// Shorten cuts text to about so many bytes, and marks the cut.
+func Shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
 // fitting returns as much of text as fits a width.
 func fitting(text string, width int) string {
 	for rest, state := text, -1; rest != ""; {
