@@ -1,10 +1,16 @@
 package shell
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
@@ -63,10 +69,28 @@ func (c *Call) JSON(name string) (json.RawMessage, error) {
 		name, text = "the piped text", *input.Text
 	}
 	value, err := rawjson.Compact([]byte(text))
+	if err != nil && !c.Has(name) {
+		if list, ok := listOf(text); ok {
+			return list, nil
+		}
+	}
 	if err != nil {
 		return nil, Usage(fmt.Errorf("%s is not valid JSON: %w", name, err))
 	}
 	return value, nil
+}
+
+// listOf reads several JSON values in a row, such as jq's outputs or JSON Lines, as an array.
+func listOf(text string) (json.RawMessage, bool) {
+	var values []json.RawMessage
+	for decoder := jsontext.NewDecoder(strings.NewReader(text)); ; {
+		value, err := decoder.ReadValue()
+		if err != nil {
+			list, invalid := rawjson.Compact(rawjson.Join(values))
+			return list, errors.Is(err, io.EOF) && invalid == nil && len(values) > 1
+		}
+		values = append(values, bytes.Clone(value))
+	}
 }
 
 // Format returns the output format that --format asks for, or "".

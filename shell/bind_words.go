@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/files"
-
 	"github.com/cosmosshell/cosmosshell/internal/suggest"
 	"github.com/cosmosshell/cosmosshell/shell/render"
 )

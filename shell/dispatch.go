@@ -9,9 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cosmosshell/cosmosshell/internal/rawjson"
-
 	"github.com/cosmosshell/cosmosshell/internal/files"
+	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/suggest"
 	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
@@ -130,7 +129,7 @@ func (f *frame) words(command *Command, args []*syntax.Arg) (words []word, err e
 		case command.Verbatim && isBarePath(arg.Value), !command.NormalNumbers && isNumber(arg.Value):
 			w.text = arg.Value.Range().In(f.source.Text)
 		case arg.Value != nil:
-			if err = f.evalWord(&w, arg.Value); err != nil {
+			if err = f.evalWord(&w, arg.Value, command.NormalNumbers); err != nil {
 				return nil, err
 			}
 		}
@@ -148,7 +147,7 @@ func (f *frame) words(command *Command, args []*syntax.Arg) (words []word, err e
 }
 
 // evalWord fills in a word's text, and remembers a string such as an item's "90210", which as text would be a number.
-func (f *frame) evalWord(w *word, x syntax.Expr) (err error) {
+func (f *frame) evalWord(w *word, x syntax.Expr, normalNumbers bool) (err error) {
 	name, x := cutPair(x)
 	if literal, isLiteral := x.(*syntax.Literal); isLiteral {
 		if w.text, err = f.evalText(x); name != "" && literal.Kind == syntax.String && strings.IndexAny(w.text, `"[{`) != 0 {
@@ -158,7 +157,9 @@ func (f *frame) evalWord(w *word, x syntax.Expr) (err error) {
 		return err
 	}
 	v, err := f.eval(x)
-	switch w.text = name + v.String(); {
+	switch w.text = name + v.AsTyped(); {
+	case normalNumbers && v.IsNumber():
+		w.text = name + v.String()
 	case !v.IsString():
 	case name != "":
 		w.asPair = name + string(v.JSON())
@@ -203,7 +204,7 @@ func (f *frame) arguments(args []*syntax.Arg) (values []value.Value, err error) 
 			}
 		}
 		if arg.Option != "" {
-			values[i] = value.OfText(arg.Prefix + values[i].String())
+			values[i] = value.OfText(arg.Prefix + values[i].AsTyped())
 		}
 	}
 	return values, nil
@@ -244,7 +245,7 @@ func (f *frame) callScript(path string, stmt *syntax.Command) error {
 	own := &scope{script: true}
 	own.set("0", value.OfText(path))
 	for i, v := range values {
-		own.set(strconv.Itoa(i+1), value.OfText(v.String()))
+		own.set(strconv.Itoa(i+1), value.OfText(v.AsTyped()))
 	}
 	return f.call(source, own, program.Stmts...)
 }

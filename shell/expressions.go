@@ -13,7 +13,9 @@ import (
 func (f *frame) eval(x syntax.Expr) (v value.Value, err error) {
 	switch x := x.(type) {
 	case *syntax.Literal:
-		return value.OfLiteral(x.Kind, x.Text), nil
+		if v = value.OfLiteral(x.Kind, x.Text); x.IsPadded() {
+			v = v.Padded(x.In(f.source.Text))
+		}
 	case *syntax.Variable:
 		v, err = f.read(x.Name)
 	case *syntax.Binary:

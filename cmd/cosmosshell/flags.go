@@ -2,11 +2,13 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/files"
+	"github.com/cosmosshell/cosmosshell/shell/syntax"
 
 	"github.com/cosmosshell/cosmosshell/internal/suggest"
 )
@@ -111,7 +113,7 @@ func parseFlags(args []string) (flags, error) {
 		case declared.rest && len(args) > 1 && args[0] != "connections" && slices.Contains(args[1:], "--read-only"):
 			return given, fmt.Errorf("--read-only would protect nothing there, since %[1]s takes the rest of the line; put it before %[1]s", declared.name)
 		case declared.rest && len(args) > 0:
-			value, args = strings.Join(args, " "), nil
+			value, args = commandText(args), nil
 		case len(args) > 0 && !isFlag(args[0]):
 			value, args = args[0], args[1:]
 		case declared.optional:
@@ -129,6 +131,18 @@ func parseFlags(args []string) (flags, error) {
 		delete(given, "--mcp-root")
 	}
 	return given, given.check()
+}
+
+// commandText joins the words after -c or -k. Those after a script are its arguments, and never commands.
+func commandText(words []string) string {
+	if _, err := files.Anywhere.Stat(words[0]); err != nil || !strings.EqualFold(filepath.Ext(words[0]), ".csh") {
+		return strings.Join(words, " ")
+	}
+	text := "exec"
+	for _, word := range words {
+		text += " " + syntax.Quote(word)
+	}
+	return text
 }
 
 func (f flag) isCalled(name string) bool {

@@ -126,7 +126,11 @@ func (m *move) exportSource(ctx context.Context) (source exportable, _ error) {
 	c := m.call
 	if !c.Input.IsZero() {
 		if c.Input.Text != nil {
-			return source, shell.Usagef("what is piped in is text or nothing, and export saves rows; use > for text, or 'jq .' to read it as JSON")
+			rows, err := c.JSON("")
+			if err != nil {
+				return source, shell.Usagef("export saves rows, and %w; use > to save text", err)
+			}
+			c.Input = result.Result{JSON: rows}
 		}
 		if c.Has(sourceQueryOption.Name) {
 			return source, shell.Usagef("export saves either piped rows or a query's; leave --query out, or pipe nothing in")

@@ -191,7 +191,7 @@ func (p *parser) control(keyword string, start int) Stmt {
 		p.expectKeyword("in")
 		p.canBreak = true
 		list, body := p.expression(), p.body()
-		return &For{p.from(start), variable, list, body}
+		return redirectWhole(&For{p.from(start), variable, list, body}, body)
 	case "def":
 		return p.def(start)
 	case "return":
@@ -224,7 +224,18 @@ func (p *parser) loop(keyword string, start int) Stmt {
 		loop.Body = p.body()
 	}
 	loop.Span = p.from(start)
-	return loop
+	return redirectWhole(loop, loop.Body)
+}
+
+// redirectWhole gives a loop the redirects after its braces. On the body, each pass would replace the file.
+func redirectWhole(loop, body Stmt) Stmt {
+	block, braced := body.(*Block)
+	if !braced || block.Redirects == nil {
+		return loop
+	}
+	whole := &Block{Span: loop.Range(), Stmts: []Stmt{loop}, Redirects: block.Redirects}
+	block.Redirects = nil
+	return whole
 }
 
 // body reads the statement that a control statement governs. A pipe after braces

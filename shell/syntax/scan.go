@@ -229,6 +229,9 @@ func Classify(word string) (Kind, string) {
 	return Word, word
 }
 
+// IsPadded reports whether the literal is a number that was written with leading zeros, which its text lacks.
+func (l *Literal) IsPadded() bool { return l.Kind == Number && l.End-l.Start > len(l.Text) }
+
 // word consumes size bytes of unquoted text.
 func (s *scanner) word(size int) *Literal {
 	kind, text := Classify(s.rest()[:size])

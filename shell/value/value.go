@@ -54,6 +54,9 @@ type form struct {
 	// unclosed marks an array whose text lacks the last bracket, so that it can be extended. closed has it.
 	unclosed bool
 	closed   string
+
+	// padded is a number as it was typed, with the leading zeros that JSON does not allow.
+	padded string
 }
 
 var forms = [...]form{{kind: Null}, {kind: Bool}, {kind: Int}, {kind: Float}, {kind: Text}, {kind: Array}, {kind: Object}}
@@ -138,6 +141,20 @@ func OfLiteral(kind syntax.Kind, text string) Value {
 		return Value{}
 	}
 	return OfText(text)
+}
+
+// Padded returns a number that remembers how it was typed.
+func (v Value) Padded(typed string) Value {
+	v.form = &form{kind: v.Kind(), padded: typed}
+	return v
+}
+
+// AsTyped is [Value.String] for what may be an id or a key, where 007 is not 7.
+func (v Value) AsTyped() string {
+	if v.form != nil && v.form.padded != "" {
+		return v.form.padded
+	}
+	return v.String()
 }
 
 // OfResult returns the value of a command's output, reading its rows if it has any.
