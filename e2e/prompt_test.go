@@ -62,6 +62,10 @@ func TestPromptKeys(t *testing.T) {
 func TestPromptTakesSeveralLines(t *testing.T) {
 	p := inShop(t)
 	p.startsAfresh()
+	p.types("mkitem {\r\tid: 'tabbed'}", "...     id: 'tabbed'}‸")
+	p.types(ctrlU)
+	p.types("select value c.id from c --max 1 | jq '.values | length'\r", "\n1\n")
+	p.startsAfresh()
 	p.types("if true {\recho one\r")
 	p.seesOnly(shopPrompt+"if true {", "                 ... echo one", "                 ... ‸")
 	p.types(up+ctrlE+" two"+down+"}\r", "... }\none two\n"+shopPrompt+"‸")

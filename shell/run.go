@@ -5,9 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/cosmosshell/cosmosshell/internal/panics"
 	"github.com/cosmosshell/cosmosshell/shell/syntax"
@@ -18,7 +16,7 @@ type Source struct {
 	// Name is the file that errors mention, if there is one.
 	Name string
 	Text string
-	// Typed input gets the pager, footers and $_, and may be a bare query.
+	// Typed input gets the pager, footers and $_.
 	Typed bool
 	// Mark is the state's mark from when typing began.
 	Mark Mark
@@ -33,8 +31,8 @@ func Exit(code int) error { return &Failure{Code: code, Err: ErrExit} }
 // Run checks the whole source and then runs it, up to the first error.
 // It has printed that error, which is only for [ExitCode] and [ErrExit].
 func (s *Shell) Run(ctx context.Context, console *Console, source Source) error {
-	program, err := parse(&source)
-	if err != nil {
+	program, err := syntax.Parse(source.Text)
+	if err = syntaxFault(&source, err); err != nil {
 		console.Report(err)
 		return err
 	}
@@ -97,24 +95,6 @@ func (s *Shell) interpret(ctx context.Context, console *Console, work func(*inte
 		s.memory.publish()
 	}
 	return err
-}
-
-func parse(source *Source) (*syntax.Program, error) {
-	if !source.Typed || !IsQuery(source.Text) {
-		program, err := syntax.Parse(source.Text)
-		return program, syntaxFault(source, err)
-	}
-	span := syntax.Span{End: len(source.Text)}
-	query := &syntax.Literal{Span: span, Kind: syntax.String, Text: strings.TrimRight(source.Text, "; \t\r\n")}
-	command := &syntax.Command{Span: span, Name: &syntax.Literal{Text: "query"}, Args: []*syntax.Arg{{Span: span, Value: query}}}
-	return &syntax.Program{Span: span, Stmts: []syntax.Stmt{command}}, nil
-}
-
-// IsQuery reports whether a typed line is a bare SELECT, which runs as a query.
-func IsQuery(line string) bool {
-	const keyword = "select"
-	line = strings.TrimLeftFunc(line, unicode.IsSpace)
-	return len(line) > len(keyword) && strings.EqualFold(line[:len(keyword)], keyword) && strings.ContainsAny(line[len(keyword):][:1], " \t\r\n*")
 }
 
 // Variables lists the names, without their $, that a typed line can read. It never waits for a command.

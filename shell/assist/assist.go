@@ -70,6 +70,7 @@ type Document struct {
 	tokens      []syntax.Token
 	invocations []*invocation
 	queries     []*query
+	tail        string // the options or the pipe after a bare query
 }
 
 // Read takes text apart, whether or not it is finished or right.
@@ -78,8 +79,8 @@ func (e *Engine) Read(text string, language Language) *Document {
 	switch {
 	case language == Queries:
 		d.queries = splitQueries(text)
-	case language == Typed && shell.IsQuery(text):
-		d.language, d.queries = Queries, splitQueries(text)
+	case language == Typed && isBareQuery(text):
+		d.readBare()
 	default:
 		d.tokens = syntax.Tokenize(text)
 		d.findInvocations()
@@ -93,9 +94,11 @@ func (d *Document) IsQuery() bool { return d.language == Queries }
 // Ran tells the engine that the text has been run, so that it forgets names that may have changed.
 func (d *Document) Ran() {
 	for _, call := range d.invocations {
-		if call.command == nil || call.command.Most() >= shell.Writes {
-			d.engine.catalog.forget()
-			return
+		switch {
+		case call.command == nil || call.command.Most() >= shell.Writes:
+			d.engine.catalog.forget(true)
+		case call.command.Group == shell.Navigation: // It may have shown what another client made.
+			d.engine.catalog.forget(false)
 		}
 	}
 }

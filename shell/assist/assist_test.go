@@ -61,10 +61,11 @@ func (f *fixture) run(t testing.TB, line string) string {
 	t.Helper()
 	var out strings.Builder
 	console := &shell.Console{Out: &out, Err: io.Discard, Machine: true}
-	if err := f.shell.Run(t.Context(), console, shell.Source{Text: line, Typed: true}); err != nil {
+	d := f.Read(line, assist.Typed)
+	if err := f.shell.Run(t.Context(), console, shell.Source{Text: d.Script(), Typed: true}); err != nil {
 		t.Fatalf("%s: %v", line, err)
 	}
-	f.Read(line, assist.Typed).Ran()
+	d.Ran()
 	return out.String()
 }
 
@@ -116,6 +117,8 @@ func TestComplete(t *testing.T) {
 		"see":                                {"seed.csh"},
 		"cat ~/seed.j":                       {"cat '~/seed.json'"},
 		"./see":                              {"./seed.csh"},
+		`mkitem {"id": "1", `:                nil,
+		"mkitem [\n":                         nil,
 		"# mkd":                              nil,
 		"help mkd":                           {"help mkdb"},
 		"batch be":                           {"batch begin"},
@@ -257,10 +260,46 @@ func TestUnfinished(t *testing.T) {
 		"SELECT": true, "SELECT *": true, "SELECT c.id": true, "SELECT c.id FROM c": false, "SELECT 2 * 3": false,
 		"SELECT * FROM c WHERE": true, "SELECT * FROM c WHERE;": false, "SELECT * FROM c WHERE\n": false,
 		"SELECT * FROM c WHERE (1": true, "SELECT * FORM c": false, `SELECT * FROM c \`: true,
+		"SELECT c.state, COUNT(1) FROM c": true, "SELECT c.state, COUNT(1) FROM c GROUP BY c.id": false,
+		"SELECT * FROM c | jq '.a": true, "SELECT * FROM c | jq .": false, "-- a note": false,
 	} {
 		if got := f.Read(text, assist.Typed).Unfinished(); got != want {
 			t.Errorf("%q: unfinished is %t", text, got)
 		}
+	}
+}
+
+func TestBareQueries(t *testing.T) {
+	f := newFixture(t)
+	const first = " | filter .values[0]"
+	for text, want := range map[string]string{
+		"SELECT VALUE COUNT(1) FROM c":                                      "4",
+		"select value count(1) from c --container offers":                   "1",
+		"SELECT VALUE COUNT(1) FROM c;\n--con orders\n--pk '\"2\"'\n":       "1",
+		"-- all of them\n/* here */ SELECT VALUE COUNT(1) FROM c; -- 4\n":   "4",
+		"SELECT VALUE COUNT(1) FROM c\n--max is no option here\nWHERE true": "4",
+		"SELECT VALUE COUNT(1) FROM c\n--WHERE c.id = '1'\n":                "4",
+		"SELECT TOP 1 VALUE count.total | count.shipTo.zip | 2 FROM count":  "7",
+		"SELECT VALUE 'a | jq; --max 1'":                                    `"a | jq; --max 1"`,
+	} {
+		if got := strings.TrimSpace(f.run(t, text+first)); got != want {
+			t.Errorf("%q gives %s, want %s", text, got, want)
+		}
+	}
+	if got, want := f.Read("SELECT * FROM c --contaner x", assist.Typed).Script(), "query 'SELECT * FROM c' --contaner x"; got != want {
+		t.Errorf("a mistyped option gives %s, want %s", got, want)
+	}
+}
+
+func TestListingRenewsNames(t *testing.T) {
+	f := newFixture(t)
+	f.outcomes("cd /s")
+	if err := f.shell.Do(t.Context(), &shell.Console{Out: io.Discard, Err: io.Discard}, "mkdb", []string{"theirs"}, nil); err != nil {
+		t.Fatal(err)
+	}
+	f.run(t, "cd /; ls")
+	if got := f.outcomes("cd /th"); !slices.Equal(got, []string{"cd /theirs/"}) {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -418,6 +457,7 @@ func (f *fixture) checkText(t interface{ Fatalf(string, ...any) }, text string, 
 			d.Signature(offset)
 		}
 		d.Unfinished()
+		d.Script()
 		formatted := f.Read(d.Format("\t"), language)
 		if language != assist.Typed && (!slices.Equal(words(d), words(formatted)) || len(d.Faults()) != len(formatted.Faults())) {
 			t.Fatalf("formatting changes %q to %q", text, formatted.Text)

@@ -2,6 +2,7 @@ package assist
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -83,10 +84,11 @@ func (c *catalog) lookUp(where place) listing {
 	return listing{names: known.names, shape: known.shape, loading: known.expires.IsZero()}
 }
 
-func (c *catalog) forget() {
+// forget drops the names, and the samples too if asked.
+func (c *catalog) forget(samples bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	clear(c.listings)
+	maps.DeleteFunc(c.listings, func(key listingKey, _ *listing) bool { return samples || key.Container == "" })
 }
 
 func (c *catalog) load(where place, into *listing) {

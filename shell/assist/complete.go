@@ -39,7 +39,7 @@ func (d *Document) Complete(offset int) Completion {
 	touching := before >= 0 && offset <= token.End
 	q, call := d.queryAt(offset), d.invocationAt(offset)
 	literal := touching && isQuoted(token.In(d.Text)) && (q == nil || !q.template)
-	if touching && token.Role == syntax.RoleComment {
+	if touching && token.Role == syntax.RoleComment || q == nil && d.IsQuery() {
 		return Completion{}
 	}
 	if completion, found := d.completeVariable(offset); found && !literal && !d.IsQuery() {
@@ -50,12 +50,28 @@ func (d *Document) Complete(offset int) Completion {
 		return d.completeQuery(q, offset)
 	case touching && (token.Role == syntax.RoleCommand || token.Role == syntax.RoleKeyword):
 		return d.completeCommand(syntax.Span{Start: token.Start, End: offset})
+	case call != nil && d.isInBrackets(call, offset):
 	case call != nil && offset > call.name.End:
 		return d.completeArgument(call, offset)
 	case before < 0 || token.Role == syntax.RoleSeparator || slices.Contains([]string{"{", "(", "else", "do", "loop"}, token.In(d.Text)):
 		return d.completeCommand(syntax.Span{Start: offset, End: offset})
 	}
 	return Completion{}
+}
+
+// isInBrackets reports whether a cursor is within a call's JSON or expression, where no option fits.
+func (d *Document) isInBrackets(call *invocation, offset int) bool {
+	depth := 0
+	for _, token := range d.tokens[:d.tokenBefore(offset)+1] {
+		switch text := token.In(d.Text); {
+		case token.Start < call.Start || token.Role != syntax.RolePunctuation:
+		case isOpener(text):
+			depth++
+		case isCloser(text):
+			depth--
+		}
+	}
+	return depth > 0
 }
 
 // Prefetch starts to load the names that Complete would need at a cursor.

@@ -99,8 +99,8 @@ func (d *Document) Unfinished() bool {
 	if strings.EqualFold(strings.TrimSpace(d.Text), "select") {
 		return !strings.Contains(d.Text, "\n")
 	}
-	if !d.IsQuery() {
-		_, err := syntax.Parse(d.Text + "\n")
+	if !d.IsQuery() || d.tail != "" {
+		_, err := syntax.Parse(d.Script() + "\n")
 		return syntax.IsIncomplete(err)
 	}
 	q := d.queries[len(d.queries)-1]
@@ -114,5 +114,13 @@ func (d *Document) Unfinished() bool {
 	if fault, failed := errors.AsType[*sql.Error](err); failed {
 		return fault.Start == len(q.text)
 	}
-	return len(tree.From) == 0 && slices.ContainsFunc(q.tokens, func(token sql.Token) bool { return isDot(token) || token.Text == "*" }) && q.compile() != nil
+	const ungrouped = "SC2102"
+	switch fault := q.compile(); {
+	case fault == nil:
+		return false
+	case len(tree.From) == 0:
+		return slices.ContainsFunc(q.tokens, func(token sql.Token) bool { return isDot(token) || token.Text == "*" })
+	default:
+		return fault.Code == ungrouped && len(tree.GroupBy)+len(tree.OrderBy) == 0
+	}
 }

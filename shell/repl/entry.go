@@ -142,7 +142,11 @@ func (e *entry) commandKey(code rune) {
 	case keyNewLine:
 		e.replace(e.cursor, e.cursor, "\n")
 	case readline.CharTab:
-		e.complete()
+		if start := e.lineStart(); start > 0 && strings.TrimSpace(e.text[start:e.cursor]) == "" {
+			e.replace(e.cursor, e.cursor, "\t")
+		} else {
+			e.complete()
+		}
 	case readline.CharPrev:
 		if !e.moveUp() {
 			e.step(older)

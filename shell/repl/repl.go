@@ -128,8 +128,9 @@ func (p *Prompt) runLine(ctx context.Context, text string, e *entry) error {
 	}
 	ctx, stop := p.interruptible(ctx)
 	defer stop()
-	defer e.read().Ran()
-	return p.shell.Run(ctx, p.console, shell.Source{Text: text, Typed: true, Mark: e.mark})
+	document := p.engine.Read(text, assist.Typed)
+	defer document.Ran()
+	return p.shell.Run(ctx, p.console, shell.Source{Text: document.Script(), Typed: true, Mark: e.mark})
 }
 
 // interruptible returns a context that Ctrl+C ends, once the terminal's ^C has been given a line of its own.
