@@ -130,6 +130,26 @@ func TestAStoppedPipeSaysThatItsRestIsUncounted(t *testing.T) {
 	}
 }
 
+func TestRejectsAreNotReplacedWhileTheyAreTheInput(t *testing.T) {
+	t.Parallel()
+	const rejects = `{"line":1,"error":"it exists","record":{"id":"a"}}` + "\n"
+	process := command(t, "--connect", "memory", "-c", "mkdb d; mkcon c /id --db d; import - --db d --con c --rejects bad.jsonl")
+	name := filepath.Join(process.Dir, "bad.jsonl")
+	if err := os.WriteFile(name, []byte(rejects), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	input, err := os.Open(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer input.Close()
+	process.Stdin = input
+	output, _ := process.CombinedOutput()
+	if left, _ := os.ReadFile(name); string(left) != rejects || !strings.Contains(string(output), "also the standard input") {
+		t.Errorf("the file holds %q after: %s", left, output)
+	}
+}
+
 func TestLargeArraysAreCountedLikeSmallOnes(t *testing.T) {
 	t.Parallel()
 	name := filepath.Join(t.TempDir(), "items.jsonl")

@@ -180,6 +180,9 @@ func runCp(ctx context.Context, c *shell.Call) (_ result.Result, err error) {
 	if err := cloner.database(ctx, plan.from, plan.to); err != nil {
 		return result.Result{}, err
 	}
+	if err := m.rejects.begin(); err != nil {
+		return result.Result{}, err
+	}
 
 	var total transfer.Summary
 	for i, definition := range plan.containers {

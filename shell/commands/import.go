@@ -91,7 +91,7 @@ func runImport(ctx context.Context, c *shell.Call) (_ result.Result, err error) 
 	var checked transfer.Summary
 	if dryRun || im.input.Repeatable() {
 		if checked, err = m.check(ctx, im.input, im.plan); err == nil {
-			err = im.review(checked.Records)
+			err = im.review(ctx, checked.Records)
 		}
 		if dryRun || err != nil {
 			return im.report(checked, err), err
@@ -109,7 +109,7 @@ func runImport(ctx context.Context, c *shell.Call) (_ result.Result, err error) 
 	summary, err := m.write(ctx, im.target, im.input, census.Of(im.plan), "imported", checked.Records)
 	warnOfCensus(c, &census, im.items.KeyPaths)
 	if err == nil && !im.input.Repeatable() {
-		err = im.review(summary.Records)
+		err = im.review(ctx, summary.Records)
 	}
 	return im.report(summary, err), err
 }

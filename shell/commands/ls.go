@@ -70,7 +70,7 @@ func listItems(ctx context.Context, c *shell.Call, target shell.Target, filter p
 		return result.Result{}, err
 	}
 	list := &listing{target: target, lookAhead: true}
-	where, parameters := filter.where(patternPaths(c, layout))
+	where, parameters := filter.where(patternPath(c, layout))
 	list.query.Text, list.query.Parameters = everyItem+where, parameters
 	rows := list.rows(ctx, c)
 	rows.Trailer = func() rawjson.Object { return rawjson.Object{{Name: "limitReached", Value: rawjson.From(list.more)}} }

@@ -50,7 +50,8 @@ func writeVerb(c *shell.Call) account.Verb {
 // move is one bulk command at work: its budget, its rejects and journal, and its progress.
 type move struct {
 	transfer.Options
-	call *shell.Call
+	call    *shell.Call
+	rejects *rejectsFile // nil without --rejects
 
 	closers  []func() error
 	reported time.Time
@@ -157,6 +158,9 @@ func (m *move) check(ctx context.Context, input *transfer.Input, plan transfer.P
 // write runs an input's records, of which there are total, or 0 if that is not known.
 func (m *move) write(ctx context.Context, target shell.Target, input *transfer.Input, plan transfer.Planner, verb string, total int64) (transfer.Summary, error) {
 	defer m.pause()
+	if err := m.rejects.begin(); err != nil {
+		return transfer.Summary{Records: total}, err
+	}
 	options := m.Options
 	options.Unblock = input.Unblock
 	options.Progress = func(s transfer.Summary) { m.progress(verb, s.Finished()-s.Resumed, total-s.Resumed) }

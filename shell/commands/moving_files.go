@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -130,30 +129,6 @@ func assessOverwrite(c *shell.Call, param string) (string, error) {
 		return "", err
 	}
 	return fmt.Sprintf("It overwrites the file %s. ", c.Text(param)), nil
-}
-
-// openRejects starts --rejects afresh, if it was given. It replaces only earlier rejects, so that a slip destroys nothing.
-func (m *move) openRejects() error {
-	if !m.call.Has(rejectsOption.Name) {
-		return nil
-	}
-	name, flags := m.call.Text(rejectsOption.Name), os.O_RDWR|os.O_CREATE
-	if m.call.Caller().Tool && !m.call.Approved() {
-		flags |= os.O_EXCL
-	}
-	file, err := m.call.Files().OpenFile(name, flags, dataFileMode)
-	if err != nil {
-		return err
-	}
-	m.Rejects, m.closers = file, append(m.closers, file.Close)
-	if info, err := file.Stat(); err != nil || !files.IsRegular(info) || info.Size() == 0 {
-		return err
-	}
-	start := make([]byte, len(transfer.RejectsPrefix))
-	if n, _ := file.ReadAt(start, 0); !bytes.HasPrefix(start[:n], []byte(transfer.RejectsPrefix)) {
-		return fmt.Errorf("%s exists and does not hold rejects; name another file for --rejects", name)
-	}
-	return file.Truncate(0)
 }
 
 // newFile is a file that appears whole or not at all, and gzipped if its name says so.

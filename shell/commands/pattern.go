@@ -1,9 +1,11 @@
 package commands
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
@@ -31,17 +33,15 @@ func (p pattern) isExact() bool { return !strings.ContainsAny(p.text, "*?") }
 
 func (p pattern) isAll() bool { return p.text != "" && strings.Trim(p.text, "*") == "" }
 
-// matchesItem reports whether a string, number, boolean or null at any of the paths matches. A lone * matches every item.
-func (p pattern) matchesItem(item []byte, paths [][]string) bool {
-	return p.isAll() || slices.ContainsFunc(paths, func(path []string) bool {
-		value := rawjson.Get(item, path...)
-		return value != nil && rawjson.KindOf(value) < rawjson.Array && p.matches(rawjson.Text(value))
-	})
+// matchesItem reports whether a string, number, boolean or null at the path matches. A lone * matches every item.
+func (p pattern) matchesItem(item []byte, path []string) bool {
+	value := rawjson.Get(item, path...)
+	return p.isAll() || value != nil && rawjson.KindOf(value) < rawjson.Array && p.matches(rawjson.Text(value))
 }
 
 // where returns matchesItem as a WHERE clause on c, which is empty for a lone *.
 // Strings are compared in a way that an index can serve.
-func (p pattern) where(paths [][]string) (clause string, parameters []account.Parameter) {
+func (p pattern) where(path []string) (clause string, parameters []account.Parameter) {
 	if p.isAll() {
 		return "", nil
 	}
@@ -57,41 +57,47 @@ func (p pattern) where(paths [][]string) (clause string, parameters []account.Pa
 		parameters = append(parameters, account.Parameter{Name: "@scalar", Value: scalar})
 	}
 
-	var tests []string
-	for _, path := range paths {
-		property := criteria.Property("c", path)
-		tests = append(tests, fmt.Sprintf(test, property))
-		if isScalar {
-			tests = append(tests, property+" = @scalar")
-		} else if !p.isExact() && p.mayMatchNonString() {
-			tests = append(tests, fmt.Sprintf("IS_PRIMITIVE(%s) AND "+test, property, "ToString("+property+")"))
-		}
+	property := criteria.Property("c", path)
+	clause = " WHERE " + fmt.Sprintf(test, property)
+	switch {
+	case isScalar && isRoundedInQueries(p.text):
+		clause += fmt.Sprintf(" OR %s = @scalar AND ToString(%[1]s) = @pattern", property)
+	case isScalar:
+		clause += fmt.Sprintf(" OR %s = @scalar", property)
+	case !p.isExact() && p.mayMatchNonString():
+		clause += fmt.Sprintf(" OR IS_PRIMITIVE(%s) AND "+test, property, "ToString("+property+")")
 	}
-	return " WHERE " + strings.Join(tests, " OR "), parameters
+	return clause, parameters
+}
+
+// isRoundedInQueries recognises a whole number that floating point cannot tell from its neighbours.
+func isRoundedInQueries(number string) bool {
+	n, err := strconv.ParseUint(strings.TrimPrefix(number, "-"), 10, 64)
+	return n >= 1<<53 || errors.Is(err, strconv.ErrRange)
 }
 
 func (p pattern) mayMatchNonString() bool {
 	return strings.Trim(p.text, "*?0123456789.+-eE") == "" || slices.ContainsFunc([]string{"true", "false", "null"}, p.matches)
 }
 
-// patternPaths returns the properties that a pattern is matched against: --key, or else each path of the partition key.
-func patternPaths(c *shell.Call, layout account.Layout) [][]string {
-	if c.Has(patternKeyOption.Name) {
-		return [][]string{criteria.Names(c.Text(patternKeyOption.Name))}
+// patternPath returns the property that a pattern is matched against: --key, or else the partition key.
+// Of a hierarchical key it is the first level, lest tenant 7 take user 7 of every other tenant along.
+func patternPath(c *shell.Call, layout account.Layout) []string {
+	if c.Has(patternKeyOption.Name) || len(layout.KeyPaths) == 0 {
+		return criteria.Names(c.Text(patternKeyOption.Name))
 	}
-	paths := make([][]string, len(layout.KeyPaths))
-	for i, path := range layout.KeyPaths {
-		paths[i] = rawjson.SplitPath(path)
-	}
-	return paths
+	return rawjson.SplitPath(layout.KeyPaths[0])
 }
 
 const noItemMatches = "No item matches."
 
 // keyMismatch explains a pattern that no partition key matches, since it may have been meant for ids.
 func keyMismatch(keyPaths []string) string {
-	if slices.Equal(keyPaths, []string{"/id"}) {
+	switch {
+	case len(keyPaths) > 1:
+		return fmt.Sprintf("No item's %s, the first level of the partition key, matches; to match ids, add --key id, or for the next level --key %s.", keyPaths[0], keyPaths[1])
+	case len(keyPaths) == 0 || keyPaths[0] == "/id":
 		return noItemMatches
 	}
-	return "No item's partition key, " + strings.Join(keyPaths, ",") + ", matches; to match ids, add --key id."
+	return "No item's partition key, " + keyPaths[0] + ", matches; to match ids, add --key id."
 }

@@ -27,7 +27,7 @@ func declareRm(*Services) shell.Command {
 		Name:    "rm",
 		Group:   shell.Items,
 		Summary: "Delete the items that match a pattern.",
-		Help: "The pattern is matched against the partition key unless --key names another property, so 'rm c0001' deletes all of that key's items. " +
+		Help: "The pattern is matched against the partition key, or the first level of a hierarchical one, unless --key names another property, so 'rm c0001' deletes all of that key's items. " +
 			"An exact id with --key id and a full --partition-key is one point delete, which --etag can guard. " +
 			"Piped items stand in for the search. At the prompt it asks before it deletes more than one item.",
 		ToolHint: "The pattern matches the partition key by default. For one item give its id, key=id and partition-key.",
@@ -50,7 +50,7 @@ type sweep struct {
 	target    shell.Target
 	keyPaths  []string
 	pattern   pattern
-	paths     [][]string
+	path      []string
 	selection transfer.Selection
 	// point means one item, by its id and its whole key.
 	point bool
@@ -73,10 +73,10 @@ func newSweep(ctx context.Context, c *shell.Call) (s sweep, err error) {
 	if err != nil {
 		return s, err
 	}
-	s.keyPaths, s.pattern, s.paths = layout.KeyPaths, newPattern(c.Text("pattern")), patternPaths(c, layout)
-	clause, parameters := s.pattern.where(s.paths)
+	s.keyPaths, s.pattern, s.path = layout.KeyPaths, newPattern(c.Text("pattern")), patternPath(c, layout)
+	clause, parameters := s.pattern.where(s.path)
 	s.selection.Filter = transfer.Filter{Predicate: strings.TrimPrefix(clause, " WHERE "), Parameters: parameters, Structured: true}
-	s.point = s.pattern.isExact() && len(s.paths) == 1 && slices.Equal(s.paths[0], []string{"id"}) &&
+	s.point = s.pattern.isExact() && slices.Equal(s.path, []string{"id"}) &&
 		len(s.selection.Key) == len(s.keyPaths) && c.Input.IsZero()
 	switch {
 	case len(s.selection.Key) > len(s.keyPaths):
@@ -189,7 +189,7 @@ func (s sweep) piped(ctx context.Context, m *move) iter.Seq2[transfer.Match, err
 				yield(transfer.Match{}, shell.Usagef("piped item: %w", err))
 				return
 			}
-			if s.pattern.matchesItem(task.Record, s.paths) && s.selection.Covers(task.Op.Key) && !yield(transfer.Match{ID: task.Op.ID, Key: task.Op.Key, ETag: etag}, nil) {
+			if s.pattern.matchesItem(task.Record, s.path) && s.selection.Covers(task.Op.Key) && !yield(transfer.Match{ID: task.Op.ID, Key: task.Op.Key, ETag: etag}, nil) {
 				return
 			}
 		}

@@ -19,6 +19,7 @@ type dialect struct {
 	skip      int  // bytes above the header
 	titled    bool // those hold text that is left out
 	spaced    bool // a space follows each separator
+	commented bool // the header could be a comment
 
 	// The evidence for it.
 	hasID      bool
@@ -32,7 +33,7 @@ func findDialect(sample []byte, id string, configured rune) (dialect, error) {
 		separator, _ := utf8.DecodeRune(declared[1])
 		d := tryDialect(sample[len(declared[0]):], separator, id)
 		d.skip += len(declared[0])
-		return d, nil
+		return d, d.check(sample)
 	}
 	separators := []rune{',', ';', '\t', '|'}
 	if configured != 0 && !slices.Contains(separators, configured) {
@@ -47,7 +48,15 @@ func findDialect(sample []byte, id string, configured rune) (dialect, error) {
 		return best, &Error{1 + countLines(sample[:best.skip]), fmt.Errorf(
 			"both %q and %q could be the separator; say which in a first line such as sep=%c", best.separator, second.separator, best.separator)}
 	}
-	return tried[0], nil
+	return tried[0], tried[0].check(sample)
+}
+
+func (d dialect) check(sample []byte) error {
+	if !d.commented {
+		return nil
+	}
+	return &Error{1 + countLines(sample[:d.skip]), errors.New(
+		"this could be a comment or the header; remove the line if it is a comment, and its # if it is the header")}
 }
 
 // evidence ranks a dialect against others, the weightiest first.
@@ -79,6 +88,10 @@ func tryDialect(sample []byte, separator rune, id string) dialect {
 	if d.hasID = at >= 0 && !slices.ContainsFunc(rows[:at], func(row sampled) bool { return !row.isNote() && row.width >= rows[at].width }); !d.hasID {
 		usual := usualWidth(rows)
 		at = max(slices.IndexFunc(rows, func(row sampled) bool { return !row.isTitle(usual) }), 0)
+		if at > 0 && usual > 1 && rows[at-1].width == usual { // It is a note, and as wide as a header.
+			at--
+			d.commented = !isCommentedID(rows[at].cells[0], id)
+		}
 	}
 	header := rows[at]
 	d.skip, d.titled, d.columns = header.start, at > 0, header.width
@@ -123,6 +136,11 @@ func (r sampled) names(column string) bool {
 }
 
 func (r sampled) isNote() bool { return strings.HasPrefix(r.cells[0], "# ") }
+
+// isCommentedID recognises the start of a header such as NumPy's "# id,x,y".
+func isCommentedID(cell, id string) bool {
+	return id != "" && strings.EqualFold(strings.TrimSpace(cell), "# "+id)
+}
 
 // isTitle errs on the side of no: a title taken for the header is an error further down, but the reverse would pass unseen.
 func (r sampled) isTitle(usualWidth int) bool {

@@ -11,16 +11,10 @@ import (
 // exactDigits is how many digits of a whole number the service's floating point always keeps.
 const exactDigits = 15
 
-// Oddity is the first cell that puts a column's type in doubt.
-type Oddity struct {
-	Column string
-	Line   int
-	Cell   string
-}
-
 // guess narrows down a column's type, cell by cell. Blank cells say nothing.
 type guess struct {
 	settled                                    bool // it is a string, whatever comes
+	textual                                    bool // some cell is no JSON number
 	filled, numbers, dressed, booleans, nested int
 	dates                                      int // among the numbers
 	odd                                        Oddity
@@ -31,7 +25,10 @@ type guess struct {
 }
 
 func (g *guess) see(cell string, line int) {
-	if cell = strings.TrimSpace(cell); g.settled || cell == "" {
+	if cell = strings.TrimSpace(cell); cell == "" {
+		return
+	}
+	if g.textual = g.textual || !isJSONNumber(cell); g.settled {
 		return
 	}
 	g.seeComma(cell)
@@ -151,7 +148,8 @@ func namesID(name string) bool {
 // isTotals recognises the line that a spreadsheet adds below its data: a label, and then only sums and gaps.
 func isTotals(cells []string) bool {
 	switch strings.TrimSuffix(cells[0], ":") {
-	case "Total", "TOTAL", "Totals", "Grand Total", "Grand total", "Subtotal":
+	case "Total", "TOTAL", "Totals", "Grand Total", "Grand total", "Subtotal", "Sum", "SUM",
+		"Summe", "Gesamt", "Gesamtergebnis", "Total général", "Total general", "Total Geral", "Totale", "Totale complessivo", "Totaal", "Eindtotaal":
 	default:
 		return false
 	}

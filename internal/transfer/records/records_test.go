@@ -162,6 +162,8 @@ func TestFaultsNameTheLineAndCause(t *testing.T) {
 		{"Title\n\nid,n\na,1\nb,1,5\n", "line 5: the row has 3 cells and the header 2"},
 		{"id,n,m\na,1,2\nb,1\n", "line 3: the row has 2 of the header's 3 cells"},
 		{"id,n\na,1\nid,n\n", "line 3: the row repeats the header"},
+		{"\uFEFFid,n\na,1\n\uFEFFid,n\n", "line 3: the row repeats the header"},
+		{"id;n\na;1\nb;2\nGesamtergebnis;3\n", "line 4: the row looks like totals"},
 		{"id,n\na,1\nb,2\nTotal,3\n", "line 4: the row looks like totals"},
 		{"id,n\n1.23457E+12,1\n", "a spreadsheet has rounded"},
 		{"id;n\n4,00638E+12;1\n", "a spreadsheet has rounded"},
@@ -235,10 +237,25 @@ func TestGuessedTypes(t *testing.T) {
 	} {
 		text := "id;" + strings.ReplaceAll(column, "|", "\n1;")
 		_, shape, err := readAll(strings.NewReader(text), records.Options{ID: "id"})
-		if got := fmt.Sprint(shape.Guessed, shape.Odd); err != nil || got != want {
+		var odd []string
+		for _, c := range shape.Columns {
+			if c.Odd.Line > 0 {
+				odd = append(odd, fmt.Sprintf("{%s %d %s}", c.Name, c.Odd.Line, c.Odd.Cell))
+			}
+		}
+		if got := fmt.Sprint(guessesOf(shape), odd); err != nil || got != want {
 			t.Errorf("%s gives %s, %v; want %s", column, got, err, want)
 		}
 	}
+}
+
+func guessesOf(shape records.Shape) (columns []records.Column) {
+	for _, c := range shape.Columns {
+		if c.Guessed != "" {
+			columns = append(columns, records.Column{Name: c.Name, Type: c.Guessed})
+		}
+	}
+	return columns
 }
 
 func TestCSVCellsComeBack(t *testing.T) {
@@ -291,11 +308,11 @@ func FuzzReader(f *testing.F) {
 			t.Fatalf("the error has no line: %v", err)
 		}
 		// A guessed type must fit every cell that it was guessed from.
-		types.Columns = append(types.Columns, shape.Guessed...)
+		types.Columns = append(types.Columns, guessesOf(shape)...)
 		typed, _, _ := readAll(bytes.NewReader(data), records.Options{ID: "id", Types: types})
 		for i := range all {
 			if i >= len(typed) || (typed[i].Err == nil) != (all[i].Err == nil) {
-				t.Fatalf("record %d does not fit %v", i+1, shape.Guessed)
+				t.Fatalf("record %d does not fit %v", i+1, guessesOf(shape))
 			}
 		}
 	})

@@ -17,21 +17,8 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
 
-// Shape is what reading has shown of a CSV file.
-type Shape struct {
-	// TitleLines is how many lines above the header were left out, if they held text.
-	TitleLines int
-	// Guessed holds the columns of no declared type whose every cell fits a type other than string.
-	Guessed []Column
-	// Odd has the columns of no declared type that hold mostly numbers, but also cells such as 1,5 or n/a.
-	Odd []Oddity
-	// Grouped has the columns of numbers whose every point could mark thousands, in a file with the semicolons of countries that write so.
-	Grouped []Oddity
-	// Unsure has a cell of each key column of no declared type that is blank, or could be a number or a boolean.
-	Unsure []Oddity
-	// Names are those of all the columns.
-	Names []string
-}
+// byteOrderMark stands within a file where two have been joined.
+const byteOrderMark = "\uFEFF"
 
 // table reads the rows of a CSV file as objects.
 type table struct {
@@ -88,6 +75,9 @@ func (t *table) nameColumns(options Options) error {
 	seen := map[string]bool{}
 	for i, cell := range t.header {
 		names[i] = csvcell.Unescape(strings.TrimSpace(cell))
+		if i == 0 && isCommentedID(names[i], options.ID) {
+			names[i] = options.ID
+		}
 		if seen[names[i]] && names[i] != "" {
 			return fmt.Errorf("two columns are named %q, so one would be lost; rename or remove one", names[i])
 		}
@@ -167,7 +157,7 @@ func (t *table) fill(cells []string, line int) (err error) {
 		return fmt.Errorf("the row has %d cells and the header %d; put quotes around a cell that has %q in it", width, len(t.columns), t.reader.separator)
 	case len(cells) < len(t.columns):
 		return fmt.Errorf("the row has %d of the header's %d cells; complete or remove it", len(cells), len(t.columns))
-	case slices.Equal(cells[:width], t.header):
+	case width == len(t.header) && strings.TrimPrefix(cells[0], byteOrderMark) == t.header[0] && slices.Equal(cells[1:width], t.header[1:]):
 		return errors.New("the row repeats the header; remove it")
 	case t.rows > 1 && isTotals(cells):
 		return errors.New("the row looks like totals; remove it or, if it is an item, move it to the top")
@@ -180,7 +170,7 @@ func (t *table) fill(cells []string, line int) (err error) {
 		}
 		c.guess.see(cell, line)
 		if c.looseKey && (cell == "" || isJSONNumber(cell) || isBoolean(cell)) {
-			c.looseKey, c.unsure = false, Oddity{c.Name, line, cell}
+			c.looseKey, c.unsure = false, Oddity{line, strings.Clone(cell)}
 		}
 		if typed := c.Type != "" && c.Type != String; (typed || c.Name == "") && strings.TrimSpace(cell) == "" {
 			continue
@@ -206,26 +196,4 @@ func (t *table) fill(cells []string, line int) (err error) {
 func (t *table) isRowNumber(cell string) bool {
 	number, err := strconv.Atoi(cell)
 	return err == nil && (number == t.rows-1 || number == t.rows)
-}
-
-func (t *table) shape() (shape Shape) {
-	if t.titled {
-		shape.TitleLines = t.above
-	}
-	for _, c := range t.columns {
-		if shape.Names = append(shape.Names, c.Name); c.unsure.Line > 0 {
-			shape.Unsure = append(shape.Unsure, c.unsure)
-		}
-		switch g, guessed := c.guess, c.guess.result(); {
-		case guessed == Number && t.reader.separator == ";" && g.grouped.Line > 0 && !g.decimal:
-			shape.Grouped = append(shape.Grouped, Oddity{c.Name, g.grouped.Line, g.grouped.Cell})
-		case g.hasDecimalCommas() && t.reader.separator != ",":
-			shape.Guessed = append(shape.Guessed, Column{c.Name, DecimalComma})
-		case guessed != String:
-			shape.Guessed = append(shape.Guessed, Column{c.Name, guessed})
-		case g.isMostlyNumbers():
-			shape.Odd = append(shape.Odd, Oddity{c.Name, g.odd.Line, g.odd.Cell})
-		}
-	}
-	return shape
 }
