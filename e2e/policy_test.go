@@ -246,6 +246,38 @@ func TestBudgets(t *testing.T) {
 	client.Fails("query", query, "until the server restarts")
 }
 
+func TestASortWithManyTiesGetsOnWithinABudget(t *testing.T) {
+	t.Parallel()
+	client := approving(t, newOperator(t).serveMCP(`"mcp":{}`, "--connect", "memory", "--demo", "--mcp-ru-limit", "20"), "")
+	query := mcptest.Object{"query": "SELECT VALUE c.id FROM c ORDER BY c.status"}
+	seen, rows := map[string]bool{}, 0
+	for token := ""; ; query["continuation"] = token {
+		page := client.Try("query", query)
+		for _, id := range page.Rows() {
+			seen[string(id)] = true
+			rows++
+		}
+		if page.Raw("continuationToken") == "null" {
+			break
+		} else if page.Text("continuationToken") == token {
+			t.Fatalf("stalled after %d rows: %s", rows, page)
+		}
+		token = page.Text("continuationToken")
+	}
+	if len(seen) != 3000 || rows != 3000 {
+		t.Errorf("read %d rows with %d of 3000 ids", rows, len(seen))
+	}
+}
+
+func TestStatsOutlastTheBudget(t *testing.T) {
+	t.Parallel()
+	client := approving(t, newOperator(t).serveMCP(`"mcp":{"ruTotal":1}`, "--connect", "memory", "--demo"), "")
+	client.Try("query", mcptest.Object{"query": "SELECT * FROM c"})
+	if stats := client.Read("cosmos://stats"); stats.Raw("calls", "count") != "1" || !strings.Contains(stats.Text("error"), "budget") {
+		t.Errorf("got %s", stats)
+	}
+}
+
 func TestWhichConnectionsMCPCallersGet(t *testing.T) {
 	t.Parallel()
 	o := newOperator(t)
@@ -264,7 +296,10 @@ func TestWhichConnectionsMCPCallersGet(t *testing.T) {
 	none.Fails("connect", mcptest.Object{"connectionString": "private"}, "not an account")
 
 	one := approving(t, o.serveMCP(`"connections":[`+private+`,`+first+`]`, "--connect", "private"), "")
-	if reply := one.Do("ls", nil); reply.Raw("result", "values") != `["first"]` {
+	if reply := one.Do("ls", nil); reply.Raw("result", "values") != `["first"]` || reply.Text("currentLocation") != "/" {
+		t.Errorf("got %s", reply)
+	}
+	if reply := one.Do("connect", nil); reply.Raw("result", "connected") != "true" {
 		t.Errorf("got %s", reply)
 	}
 

@@ -135,17 +135,24 @@ func TestPagedResultsEqualThoseOfOnePartition(t *testing.T) {
 				items = slices.DeleteFunc(slices.Clone(stored), func(item string) bool { return string(rawjson.Get([]byte(item), "pk")) != "1" })
 			}
 			var got []string
-			for more := true; more; more = query.Continuation != "" {
+			for page := 0; page == 0 || query.Continuation != ""; page++ {
 				reshape()
+				var meter account.Meter
+				if page%3 != 0 { // A budget stops some pages at any request.
+					meter.Limit = rapid.SampledFrom([]float64{0, 1, 6, 12}).Draw(t, "budget")
+				}
 				size := rapid.IntRange(1, 12).Draw(t, "page")
 				query.Want = rapid.SampledFrom([]int{size, 0, 3, 30}).Draw(t, "want")
 				query.Gradual = rapid.Bool().Draw(t, "gradual")
-				cursor, err := r.Query(t.Context(), path, query)
+				cursor, err := r.Query(account.WithMeter(t.Context(), &meter), path, query)
+				if errors.Is(err, account.ErrBudget) {
+					continue
+				}
 				must(t, err)
 				reshape()
 				for ; size > 0 || !cursor.Resumable(); size-- {
 					row, err := cursor.Next()
-					if errors.Is(err, io.EOF) {
+					if errors.Is(err, io.EOF) || errors.Is(err, account.ErrBudget) {
 						break
 					}
 					must(t, err)

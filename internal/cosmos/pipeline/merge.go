@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/nosql"
+	"github.com/cosmosshell/cosmosshell/internal/nosql/syntax"
 	"github.com/cosmosshell/cosmosshell/internal/nosql/value"
 	"github.com/cosmosshell/cosmosshell/internal/wire"
 )
@@ -158,7 +159,8 @@ func (m *merge) fill() error {
 		switch {
 		case m.seek(l):
 			heap.Push(&m.ready, l)
-			if m.demand.rows()/len(m.lanes) > l.unread() {
+			// A caller who wants only some rows may have a budget, which the pages that the next row needs must get first.
+			if m.demand.rows()/len(m.lanes) > l.unread() && (len(m.hungry) == 0 || !m.demand.limited()) {
 				m.requestFor(l)
 			}
 		case !l.ended:
@@ -223,14 +225,28 @@ func (m *merge) position() (at position, more bool) {
 	at.Last = lastRowOf(m.last, m.repeats)
 	size := 0
 	for _, l := range m.lanes {
-		if m.beyond > 0 || l.anchor.continuation == "" || !value.Equal(l.anchor.key, m.last.keys[0]) {
+		// Without the candidate, a call that can pay for one page a lane would never get on. It serves unless it may lie among the counted rows.
+		latest := l.anchor
+		if l.candidate.rid != m.last.rid || hasOneRowAnItem(m.text) {
+			latest = l.candidate
+		}
+		if m.beyond > 0 || latest.continuation == "" || !value.Equal(latest.key, m.last.keys[0]) {
 			continue
 		}
-		if size += len(l.Min) + len(l.Max) + len(l.anchor.continuation); size <= maxAnchorBytes {
-			at.Marks = append(at.Marks, mark{Min: l.Min, Max: l.Max, Continuation: l.anchor.continuation})
+		if size += len(l.Min) + len(l.Max) + len(latest.continuation); size <= maxAnchorBytes {
+			at.Marks = append(at.Marks, mark{Min: l.Min, Max: l.Max, Continuation: latest.continuation})
 		}
 	}
 	return at, more
+}
+
+func hasOneRowAnItem(text string) bool {
+	query, err := syntax.Parse(text)
+	if err != nil || len(query.From) != 1 {
+		return false
+	}
+	_, isContainer := query.From[0].Expr.(*syntax.Ident)
+	return isContainer && !query.From[0].Iterate
 }
 
 // lanes implements [heap.Interface].
