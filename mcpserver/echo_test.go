@@ -49,10 +49,13 @@ func drawValue(t *rapid.T, param shell.Param) any {
 	return value.Draw(t, param.Name)
 }
 
-// harmless returns parameters whose choices need no approval.
+// harmless returns parameters that read no account, and whose choices need no approval.
 func harmless(params []shell.Param) []shell.Param {
 	params = slices.Clone(params)
 	for i := range params {
+		if params[i].MeansString != nil {
+			params[i].MeansString = func(_ context.Context, _ *shell.Call, text string) bool { return len(text)%2 == 0 }
+		}
 		params[i].Choices = slices.Clone(params[i].Choices)
 		for j := range params[i].Choices {
 			params[i].Choices[j].Effect = shell.Reads

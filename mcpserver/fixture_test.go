@@ -163,6 +163,8 @@ func withCommands(t testing.TB, commands ...shell.Command) *fixture {
 
 type noAccounts struct{ shell.Accounts }
 
+func (noAccounts) Names(shell.Caller) []string { return nil }
+
 func (noAccounts) Budget(ctx context.Context, _ shell.Caller) context.Context { return ctx }
 
 // always is a user who gives every question the same answer.

@@ -23,7 +23,7 @@ func instructions(sh *shell.Shell) string {
 	say(has(shell.GrantSQL), "Prefer query to ls. Let the query count, sum and group, select only the fields you need, and pass values in parameters. "+
 		"The language is Cosmos DB SQL (SELECT c.name FROM c WHERE c.total > @min); JOIN works only within an item. See cosmos://docs/nosql-query-language.")
 	say(has(shell.GrantFilters), "find, count and aggregate take a structured filter. A container may be scoped, so that you see only some of its items.")
-	say(true, `print reads one item by id and partition key, which is the cheapest read. Give a string key that looks like a number as ["123"]. `+
+	say(true, "print reads one item by id and partition key, which is the cheapest read. Give keys and values in their stored type, a number as a number. "+
 		"requestCharge is what a call cost, in request units.")
 	say(true, "Rows come one page a call. To go on, repeat the call with continuation set to continuationToken; null means the end, "+
 		`unless resultIncomplete is true. For many rows, format "toon" takes fewer tokens.`)

@@ -26,7 +26,7 @@ func (s *Server) stats(ctx context.Context) (string, error) {
 
 	catalog, err := s.read(ctx, "catalog", nil)
 	if err != nil && !errors.Is(err, shell.ErrDisconnected) {
-		return "", err
+		stats.Set("error", err.Error()) // The totals matter most when the budget is spent.
 	}
 	counts := []rawjson.Object{}
 	for entry := range rawjson.Elements(rawjson.Get(catalog, "values")) {

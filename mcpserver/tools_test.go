@@ -190,6 +190,56 @@ func TestPayloadsAndKeysAreValuesOrStrings(t *testing.T) {
 	}
 }
 
+func TestAStringThatLooksLikeANumberGoesByWhatIsStored(t *testing.T) {
+	t.Parallel()
+	f := start(t, setup{})
+	client := f.connect(mcptest.Modern, "")
+	client.Do("mkitem", object{"data": []object{{"id": "s", "pk": "42", "zip": "90210", "n": 1, "tags": []string{"x"}}, {"id": "n", "pk": 43}}})
+	for key, want := range map[string]string{"42": `["s"]`, "43": `["n"]`} {
+		equal(t, client.Do("query", object{"query": "SELECT VALUE c.id FROM c", "partition-key": key}).Raw("result", "values"), want)
+	}
+	contains(t, client.Do("query", object{"query": "SELECT VALUE COUNT(1) FROM c", "partition-key": 42}).Raw("warnings"), `write [\"42\"]`)
+	client.Fails("print", object{"id": "s", "key": 42}, `write ["42"]`)
+
+	for _, path := range []string{"/zip", "/n", "/tags/-"} {
+		equal(t, client.Do("patch", object{"op": "add", "id": "s", "pk": "42", "path": path, "value": "1.10"}).Raw("warnings"), "")
+	}
+	contains(t, client.Do("patch", object{"op": "set", "id": "s", "pk": "42", "path": "/new", "value": "7"}).Raw("warnings"), "is stored as 7")
+	contains(t, client.Do("print", object{"id": "s", "key": "42"}).Raw("result"), `"zip":"1.10"`, `"n":1.10`, `"tags":["x","1.10"]`, `"new":7`)
+	contains(t, strings.Join(f.echoed(), "\n"), `patch add s '"42"' /zip '"1.10"'`)
+}
+
+func TestFieldsReachIntoArrays(t *testing.T) {
+	t.Parallel()
+	client := start(t, setup{}).connect(mcptest.Modern, "")
+	const query = `SELECT VALUE {id: "a", lines: [{price: 1}, {}, {price: 2}], other: 3}`
+	for _, fields := range []any{[]string{"id", "lines[].price"}, `["id","lines[].price"]`} {
+		equal(t, client.Do("query", object{"query": query, "fields": fields}).Raw("result", "values"), `[{"id":"a","lines[].price":[1,2]}]`)
+	}
+}
+
+func TestFiltersWarnOfFieldsThatNoItemHas(t *testing.T) {
+	t.Parallel()
+	client := start(t, setup{config: fmt.Sprintf(twoTenants, false)}).connect(mcptest.Modern, acmeToken)
+	client.Do("cd", object{"item": "/shop/orders"})
+	for _, test := range []struct{ tool, arguments, missing string }{
+		{"find", `{"order-by":"c.n"}`, "c.n"},
+		{"find", `{"order-by":"n","filter":{"field":"n","op":"gt","value":1e9}}`, ""},
+		{"count", `{"filter":{"field":"N","op":"ne","value":1}}`, "N"},
+		{"count", `{"filter":{"or":[{"field":"n","op":"gt","value":1},{"field":"lines[].n","op":"eq","value":1}]}}`, "lines[].n"},
+		{"count", `{"filter":{"field":"new","op":"exists","value":false}}`, ""},
+		{"aggregate", `{"function":"count","filter":{"field":"PK","op":"eq","value":"p1"}}`, "PK"},
+	} {
+		warnings := client.Do(test.tool, json.RawMessage(test.arguments)).Raw("warnings")
+		if test.missing == "" {
+			equal(t, warnings, "")
+		} else {
+			contains(t, warnings, `no item has the field \"`+test.missing)
+		}
+	}
+	contains(t, client.Do("aggregate", object{"function": "count", "group-by": "id", "max": 1000}).Raw("warnings"), "at most 100 rows in a reply")
+}
+
 func TestCallsShareThePromptAndAreEchoed(t *testing.T) {
 	inBothEras(t, setup{}, func(t *testing.T, f *fixture, client mcptest.Tester) {
 		query := object{"query": "SELECT * FROM c", "fields": "id"}

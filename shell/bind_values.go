@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -22,7 +23,7 @@ func bindValues(command *Command, usable []Param, arguments json.RawMessage) (ar
 	}
 	bound := args{}
 	for name, value := range rawjson.Members(arguments) {
-		i := slices.IndexFunc(usable, func(p Param) bool { return p.isCalled(name) || strings.EqualFold(name, p.NameForTools()) })
+		i := slices.IndexFunc(usable, func(p Param) bool { return p.isCalledByTools(name) })
 		if i < 0 {
 			return nil, Usagef("%s has no argument %q; it takes: %s", command.Name, name, toolNames(usable))
 		}
@@ -44,6 +45,28 @@ func bindValues(command *Command, usable []Param, arguments json.RawMessage) (ar
 		}
 	}
 	return bound, nil
+}
+
+// keepStrings quotes the bound strings that their parameters take for strings, before the call is shown to anyone.
+func (c *Call) keepStrings(ctx context.Context, arguments json.RawMessage) {
+	for _, param := range c.Command.params {
+		if param.MeansString == nil || !c.Has(param.Name) {
+			continue
+		}
+		text := c.Text(param.Name)
+		if !json.Valid([]byte(text)) || rawjson.KindOf([]byte(text)) >= rawjson.String {
+			continue
+		}
+		for name, value := range rawjson.Members(arguments) {
+			if param.isCalledByTools(name) && rawjson.KindOf(value) == rawjson.String && param.MeansString(c.context(ctx), c, text) {
+				c.args[param.Name] = []string{string(rawjson.Quote(text))}
+			}
+		}
+	}
+}
+
+func (p Param) isCalledByTools(name string) bool {
+	return p.isCalled(name) || strings.EqualFold(name, p.NameForTools())
 }
 
 func toolNames(params []Param) string {

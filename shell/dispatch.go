@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/files"
-	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/suggest"
 	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
@@ -149,22 +148,18 @@ func (f *frame) words(command *Command, args []*syntax.Arg) (words []word, err e
 // evalWord fills in a word's text, and remembers a string such as an item's "90210", which as text would be a number.
 func (f *frame) evalWord(w *word, x syntax.Expr, normalNumbers bool) (err error) {
 	name, x := cutPair(x)
-	if literal, isLiteral := x.(*syntax.Literal); isLiteral {
-		if w.text, err = f.evalText(x); name != "" && literal.Kind == syntax.String && strings.IndexAny(w.text, `"[{`) != 0 {
-			w.asPair = name + string(rawjson.Quote(w.text))
-		}
-		w.text = name + w.text
-		return err
-	}
 	v, err := f.eval(x)
-	switch w.text = name + v.AsTyped(); {
-	case normalNumbers && v.IsNumber():
-		w.text = name + v.String()
-	case !v.IsString():
-	case name != "":
-		w.asPair = name + string(v.JSON())
-	default:
+	text := v.AsTyped()
+	if literal, isLiteral := x.(*syntax.Literal); isLiteral && literal.Kind != syntax.Number {
+		text, err = f.evalText(x)
+	} else if normalNumbers {
+		text = v.String()
+	}
+	switch w.text = name + text; {
+	case name == "" && v.IsString():
 		w.asValue = string(v.JSON())
+	case name != "" && (v.IsString() || v.IsQuoted() && strings.IndexAny(text, `"[{`) != 0):
+		w.asPair = name + string(v.JSON())
 	}
 	return err
 }

@@ -116,6 +116,6 @@ func (j *job) change(f func(*session)) {
 }
 
 func (j *job) state() (state State) {
-	j.with(func(n *session) { state = n.state() })
+	j.with(func(n *session) { state = j.shell.stateOf(j.caller, n) })
 	return state
 }

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strconv"
@@ -40,6 +41,9 @@ type Param struct {
 	NotNull bool
 	// Nullable is for any JSON value: it takes a null from an MCP caller as the value null.
 	Nullable bool
+	// MeansString decides on a string such as "42" from an MCP caller, which clients send both for the text and for the number.
+	// Otherwise it is read as JSON, like typed text.
+	MeansString func(ctx context.Context, c *Call, text string) bool
 	// Sweeps marks a pattern for what is deleted, whose wildcards must not come from data.
 	Sweeps bool
 	// Previews marks the switch with which a command only reports what it would change.

@@ -50,7 +50,9 @@ type Totals struct {
 
 // State is a caller's view of the shell at one moment.
 type State struct {
-	Connected  bool
+	Connected bool
+	// Offered means that an MCP caller's tools reach a named connection without its connecting.
+	Offered    bool
 	Connection string // its name, if it has one
 	Endpoint   string
 	Local      bool
@@ -62,9 +64,9 @@ type State struct {
 	Mark   Mark
 }
 
-// Location returns the path, or nil when disconnected, as results spell it.
+// Location returns the path as results spell it, or nil when there is no account to work on.
 func (s State) Location() *string {
-	if !s.Connected {
+	if !s.Connected && !s.Offered {
 		return nil
 	}
 	return new(s.Path.String())
@@ -76,7 +78,7 @@ func newSession() *session { return &session{meter: &account.Meter{}} }
 func (s *Shell) State(caller Caller) State {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.sessionOf(caller).state()
+	return s.stateOf(caller, s.sessionOf(caller))
 }
 
 // Watch calls changed after each change of anyone's connection or location. It must not block.
@@ -132,10 +134,12 @@ func (n *session) hasOwnConnection() bool {
 	return n.connection != nil && n.connection.ByTool && n.connection != n.followed
 }
 
-func (n *session) state() State {
+func (s *Shell) stateOf(caller Caller, n *session) State {
 	state := State{Path: n.path, Batch: -1, Mark: n.byTools, Totals: Totals{n.meter.RU(), n.charged, n.threshold}}
 	if c := n.connection; c != nil {
 		state.Connected, state.Connection, state.Endpoint, state.Local, state.ReadOnly = true, c.Name, c.Endpoint, c.Local, c.ReadOnly
+	} else if caller.Tool {
+		state.Offered = len(s.options.Accounts.Names(caller)) > 0
 	}
 	if n.batch != nil {
 		state.Batch = len(n.batch.Operations)

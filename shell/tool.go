@@ -118,6 +118,7 @@ func (s *Shell) bindTool(request ToolCall) (*Call, error) {
 func (s *Shell) invoke(ctx context.Context, call *Call, request ToolCall) (err error) {
 	// One caller's fault must not take the prompt and every other caller down.
 	defer panics.Recover(&err)
+	call.keepStrings(ctx, request.Arguments)
 	if err := call.clear(ctx, request.Approved); err != nil {
 		return err
 	}

@@ -40,6 +40,29 @@ func Select(what string, filter json.RawMessage, rest string) (account.Query, er
 	return account.Query{Text: text + rest, Parameters: c.parameters, Structured: true}, nil
 }
 
+// Doubtful returns the fields of a valid filter that may be misspelt for all that its result shows.
+// If some item has matched, that proves the fields which every match needs.
+func Doubtful(filter json.RawMessage, matched bool) (fields []string) {
+	for name, value := range rawjson.Members(filter) {
+		switch op := strings.ToLower(rawjson.Text(rawjson.Get(filter, "op"))); {
+		case name == "field" && op != "exists" && (!matched || op == "ne"):
+			fields = append(fields, rawjson.Text(value))
+		case name == "not":
+			fields = append(fields, Doubtful(value, false)...)
+		case name == "and" || name == "or":
+			for element := range rawjson.Elements(value) {
+				fields = append(fields, Doubtful(element, matched && name == "and")...)
+			}
+		}
+	}
+	return fields
+}
+
+// Exists returns a query that has a row if some item has the field.
+func Exists(field string) (account.Query, error) {
+	return Select("TOP 1 VALUE 1", rawjson.From(map[string]string{"field": field, "op": "exists"}), "")
+}
+
 // Names returns the property names in /address/city or address.city.
 func Names(field string) []string {
 	if strings.HasPrefix(field, "/") {

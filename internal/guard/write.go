@@ -73,8 +73,14 @@ func (it *item) admit(ctx context.Context, v *view, op account.Operation) (_ acc
 // patched checks that a patch touches and tests only what is visible, and returns the item as it would leave it.
 func (v *view) patched(current json.RawMessage, op *account.Operation) (json.RawMessage, error) {
 	for _, step := range op.Patches {
-		if !v.mask.showsAllAt(current, rawjson.SplitPointer(step.Path)) || step.Op == "move" && !v.mask.showsAllAt(current, rawjson.SplitPointer(step.From)) {
-			return nil, refusal("this caller cannot patch all of %s; patch a property that it can read in full", step.Path)
+		touched := []string{step.Path}
+		if step.Op == "move" {
+			touched = append(touched, step.From)
+		}
+		for _, path := range touched {
+			if !v.mask.showsAllAt(current, rawjson.SplitPointer(path)) {
+				return nil, refusal("this caller cannot patch all of %s; patch a property that it can read in full", path)
+			}
 		}
 	}
 	if op.Condition != "" {

@@ -95,7 +95,7 @@ func assessBulk(ctx context.Context, c *shell.Call) (_ string, err error) {
 	if c.Has("max-items") {
 		count = fmt.Sprintf("at most %d of %s", c.Int("max-items"), count)
 	}
-	return stake + fmt.Sprintf("It %s %s in %s.", does, count, b.target.Path), err
+	return stake + fmt.Sprintf("It %s %s in %s."+asOfNow, does, count, b.target.Path), err
 }
 
 func runBulk(ctx context.Context, c *shell.Call) (_ result.Result, err error) {

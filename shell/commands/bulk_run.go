@@ -193,7 +193,10 @@ func (b *bulkRun) run(ctx context.Context) (_ result.Result, err error) {
 		return result.Result{}, err
 	}
 	if b.selects() {
-		err = b.selectOperations(ctx)
+		key := b.operations.Key
+		if err = b.selectOperations(ctx); err == nil && b.checked.Records == 0 {
+			warnOfStringKey(ctx, c, key)
+		}
 	} else {
 		err = b.readOperations(ctx)
 	}

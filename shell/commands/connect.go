@@ -112,7 +112,7 @@ type connectionStatus struct {
 
 func showConnection(ctx context.Context, c *shell.Call) (result.Result, error) {
 	state := c.State()
-	if !state.Connected {
+	if !state.Connected && !state.Offered {
 		return result.Of(connectionStatus{Type: "connection"}).Saying("Not connected. Try 'connect local'."), nil
 	}
 	target, err := c.Resolve(ctx, state.Connection+":/")

@@ -25,14 +25,15 @@ func declareCount(*Services) shell.Command {
 }
 
 func runCount(ctx context.Context, c *shell.Call) (result.Result, error) {
-	target, query, err := filtered(ctx, c, "VALUE COUNT(1)", "")
+	f, err := newFiltered(ctx, c, "VALUE COUNT(1)", "")
 	if err != nil {
 		return result.Result{}, err
 	}
-	count, err := countIn(account.Rows(ctx, target, target.Path, query))
+	count, err := countIn(account.Rows(ctx, f.target, f.target.Path, f.query))
 	if err != nil {
 		return result.Result{}, err
 	}
+	f.warnOfMissingFields(ctx, c, count > 0)
 	return result.Of(map[string]int64{"count": count}).Saying("%d", count), nil
 }
 

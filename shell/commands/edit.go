@@ -53,7 +53,7 @@ func editItem(ctx context.Context, c *shell.Call, configDir string) (result.Resu
 		return result.Result{}, err
 	}
 	id := c.Text("path")
-	stored, err := doItem(ctx, target, account.Operation{Verb: account.Read, ID: id, Key: key})
+	stored, err := doItem(ctx, c, target, account.Operation{Verb: account.Read, ID: id, Key: key})
 	if err != nil {
 		return result.Result{}, err
 	}
@@ -70,7 +70,7 @@ func editItem(ctx context.Context, c *shell.Call, configDir string) (result.Resu
 		if newID, err := account.ItemID(item); err != nil || newID != id {
 			return shell.Usagef("the item must keep its id, %q; mkitem makes one with another", id)
 		}
-		_, err = doItem(ctx, target, withTriggers(c, account.Operation{Verb: account.Replace, ID: id, Key: key, Item: item, IfMatch: stored.ETag}))
+		_, err = doItem(ctx, c, target, withTriggers(c, account.Operation{Verb: account.Replace, ID: id, Key: key, Item: item, IfMatch: stored.ETag}))
 		if account.StatusOf(err) == http.StatusPreconditionFailed {
 			return errors.New("someone else changed the item meanwhile")
 		}

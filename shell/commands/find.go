@@ -3,16 +3,12 @@ package commands
 import (
 	"context"
 
-	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/criteria"
 	"github.com/cosmosshell/cosmosshell/shell"
-	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
 func init() { register(declareFind) }
-
-var filterOption = shell.Param{Name: "filter", Kind: shell.JSON, Help: "Structured filter, as for find."}
 
 func declareFind(*Services) shell.Command {
 	return shell.Command{
@@ -53,30 +49,4 @@ func runFind(ctx context.Context, c *shell.Call) (result.Result, error) {
 		return result.Result{}, shell.Usagef("--descending needs --order-by, with the property to sort by")
 	}
 	return listFiltered(ctx, c, "*", order)
-}
-
-// filtered returns the query "SELECT what FROM c WHERE the call's filter rest", and where to run it.
-func filtered(ctx context.Context, c *shell.Call, what, rest string) (shell.Target, account.Query, error) {
-	filter, err := c.JSON(filterOption.Name)
-	if _, isList := render.ListValues(filter); isList && !c.Has(filterOption.Name) {
-		err = shell.Usagef("%s reads the container, not piped rows; give it --filter, or pipe the rows into filter, as in ls | filter '.values | length'", c.Command.Name)
-	}
-	if err != nil {
-		return shell.Target{}, account.Query{}, err
-	}
-	query, err := criteria.Select(what, filter, rest)
-	if err != nil {
-		return shell.Target{}, query, shell.Usage(err)
-	}
-	target, err := c.Container(ctx)
-	return target, query, err
-}
-
-func listFiltered(ctx context.Context, c *shell.Call, what, rest string) (result.Result, error) {
-	target, query, err := filtered(ctx, c, what, rest)
-	if err != nil {
-		return result.Result{}, err
-	}
-	list := &listing{target: target, query: query}
-	return result.Result{Rows: list.rows(ctx, c)}, nil
 }

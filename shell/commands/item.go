@@ -17,7 +17,7 @@ import (
 )
 
 // doItem runs an operation whose key the caller typed, and names the key's path when no item has that key.
-func doItem(ctx context.Context, target shell.Target, op account.Operation) (account.Outcome, error) {
+func doItem(ctx context.Context, c *shell.Call, target shell.Target, op account.Operation) (account.Outcome, error) {
 	if err := account.CheckID(op.ID); err != nil {
 		return account.Outcome{}, shell.Usage(err)
 	}
@@ -33,12 +33,12 @@ func doItem(ctx context.Context, target shell.Target, op account.Operation) (acc
 		Status:  http.StatusNotFound,
 		Message: fmt.Sprintf("%s has no item %q whose partition key, %s, is %s", target.Path, op.ID, strings.Join(layout.KeyPaths, ","), op.Key),
 	}
-	if len(op.Key) == 1 && rawjson.KindOf(op.Key[0]) < rawjson.String {
+	if couldBeString(op.Key) {
 		if slices.Equal(layout.KeyPaths, []string{"/id"}) && op.Key.String() == op.ID {
 			op.Key = account.Key{rawjson.Quote(op.ID)} // An id is a string, whatever it looks like.
-			return doItem(ctx, target, op)
+			return doItem(ctx, c, target, op)
 		}
-		failure.Advice = fmt.Sprintf(`if the key is a string, write '"%s"'`, op.Key)
+		failure.Advice = "if the key is a string, write " + asStringKey(c, op.Key)
 	}
 	return outcome, failure
 }

@@ -1,12 +1,15 @@
 package commands
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
@@ -29,6 +32,7 @@ type listing struct {
 	// These are set once the rows have been read.
 	count   int
 	empty   int // rows that are {}
+	last    json.RawMessage
 	more    bool
 	page    result.Page
 	metrics account.Metrics
@@ -64,14 +68,20 @@ func (l *listing) rows(ctx context.Context, c *shell.Call) *result.Rows {
 			if row = pick(row); string(row) == "{}" {
 				l.empty++
 			}
+			l.last = row
 			return len(row), yield(row, nil)
 		})
 		l.metrics = cursor.Metrics()
 		if l.more {
 			l.page = result.Page{Token: cursor.Token(), Incomplete: !cursor.Resumable()}
 		}
+		if l.page.Incomplete && c.MaxPage() > 0 && l.count == c.MaxPage() {
+			c.Warnf("this server gives at most %d rows in a reply, whatever max says, and this query cannot resume; narrow it, and run it in parts", l.count)
+		}
 		switch {
 		case errors.Is(err, errUnwanted):
+		case errors.Is(err, account.ErrBudget):
+			yield(nil, fmt.Errorf("%w; %s", err, l.afterBudget()))
 		case err != nil:
 			yield(nil, err)
 		case l.ended != nil:
@@ -81,14 +91,31 @@ func (l *listing) rows(ctx context.Context, c *shell.Call) *result.Rows {
 	return &result.Rows{Type: "item", All: all, Page: func() result.Page { return l.page }}
 }
 
+// foundNothing reports whether the whole query gave no row, or only a count of 0.
+func (l *listing) foundNothing() bool {
+	isZero := string(l.last) == "0" || bytes.HasSuffix(l.last, []byte(":0}")) && len(rawjson.ParseObject(l.last)) == 1
+	return !l.more && l.query.Continuation == "" && (l.count == 0 || l.count == 1 && isZero)
+}
+
+// afterBudget says how to go on within a budget for each call.
+func (l *listing) afterBudget() string {
+	switch {
+	case l.page.Token == "":
+		return "narrow the query, as with a partition key"
+	case l.page.Token == l.query.Continuation:
+		return "this call got no further, so lower max or narrow the query"
+	}
+	return "continuationToken goes on from here"
+}
+
 var errUnwanted = errors.New("the reader wants no more rows")
 
 // read delivers rows until a limit is reached; 0 is no limit. It moves the cursor
 // past a row only once that is delivered, so that the token starts at the very next one.
 func (l *listing) read(cursor account.Cursor, maxRows, maxBytes int, deliver func(json.RawMessage) (int, bool)) error {
 	l.more = true
-	for bytes := 0; ; l.count++ {
-		full := maxRows > 0 && l.count >= maxRows || maxBytes > 0 && bytes >= maxBytes
+	for total := 0; ; l.count++ {
+		full := maxRows > 0 && l.count >= maxRows || maxBytes > 0 && total >= maxBytes
 		if full && cursor.Resumable() && !l.lookAhead {
 			l.more = cursor.Token() != ""
 			return nil
@@ -105,7 +132,7 @@ func (l *listing) read(cursor account.Cursor, maxRows, maxBytes int, deliver fun
 		if !wanted {
 			return errUnwanted
 		}
-		bytes += size
+		total += size
 		if _, err := cursor.Next(); err != nil {
 			return err
 		}

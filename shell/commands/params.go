@@ -6,7 +6,7 @@ import (
 
 // Parameters that several commands share.
 var (
-	partitionKeyOption = shell.Param{Name: "partition-key", Aliases: []string{"pk"}, Kind: shell.Key, NotNull: true, Help: "Partition key value."}
+	partitionKeyOption = shell.Param{Name: "partition-key", Aliases: []string{"pk"}, Kind: shell.Key, NotNull: true, MeansString: isStringKey, Help: "Partition key value."}
 	etagOption         = shell.Param{Name: "etag", NotNull: true, Help: "Only if the item still has this _etag."}
 	dryRunOption       = shell.Param{Name: "dry-run", Kind: shell.Bool, Previews: true, Help: "Change nothing; report what would happen."}
 	continuationOption = shell.Param{Name: "continuation", ToolOnly: true, NotNull: true, Help: "The last continuationToken, with the other arguments unchanged."}

@@ -2,8 +2,11 @@ package commands
 
 import (
 	"context"
+	"slices"
+	"strconv"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
+	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
@@ -15,7 +18,7 @@ func declarePatch(*Services) shell.Command {
 		Name:     "patch",
 		Group:    shell.Items,
 		Summary:  "Change one property of an item.",
-		ToolHint: `value is JSON if it parses: "7" is a number, "\"7\"" a string.`,
+		ToolHint: `"7" is a number unless it replaces a string; "\"7\"" is always a string.`,
 		Examples: []shell.Example{
 			{Line: "patch set c0001 c0001 /tier gold --container customers"},
 			{Line: "patch incr c0001 c0001 /visits 1 --container customers"},
@@ -29,15 +32,37 @@ func declarePatch(*Services) shell.Command {
 				{Name: "incr", Aliases: []string{"increment"}, Help: "Add to a number."},
 			}},
 			{Name: "id", Required: true, Help: "Item id."},
-			{Name: "pk", Required: true, Kind: shell.Key, Help: "Partition key value."},
+			{Name: "pk", Required: true, Kind: shell.Key, MeansString: isStringKey, Help: "Partition key value."},
 			{Name: "path", Required: true, Help: "Such as /address/city."},
-			{Name: "value", Kind: shell.JSON, Nullable: true, Help: "JSON if it parses, else a string."},
+			{Name: "value", Kind: shell.JSON, Nullable: true, MeansString: replacesString, Help: "JSON if it parses, else a string."},
 		},
 		Options: []shell.Param{etagOption, preTriggerOption, postTriggerOption},
 		Target:  shell.ContainerLevel,
 		Effect:  shell.Writes,
 		Run:     runPatch,
 	}
+}
+
+// replacesString reports whether the patch is of a property that holds a string. Where there is none to go by, it says what the text becomes.
+func replacesString(ctx context.Context, c *shell.Call, text string) bool {
+	key, badKey := c.Key("pk")
+	target, err := c.Container(ctx)
+	if err != nil || badKey != nil || text == "null" || c.Text("op") == "incr" || c.Text("op") == "remove" {
+		return false
+	}
+	stored, err := target.Do(ctx, target.Path, account.Operation{Verb: account.Read, ID: c.Text("id"), Key: key})
+	old := stored.Item
+	for _, step := range rawjson.SplitPointer(c.Text("path")) {
+		elements := slices.Collect(rawjson.Elements(old))
+		if old = rawjson.Get(old, step); len(elements) > 0 {
+			i, _ := strconv.Atoi(step) // A new element is like the first.
+			old = elements[min(max(i, 0), len(elements)-1)]
+		}
+	}
+	if err == nil && rawjson.KindOf(old) <= rawjson.Null {
+		c.Warnf(`the value "%s" is stored as %[1]s; for the string, give "\"%[1]s\""`, text)
+	}
+	return rawjson.KindOf(old) == rawjson.String
 }
 
 func runPatch(ctx context.Context, c *shell.Call) (result.Result, error) {
@@ -62,7 +87,7 @@ func runPatch(ctx context.Context, c *shell.Call) (result.Result, error) {
 		return result.Result{}, err
 	}
 	op := account.Operation{Verb: account.Patch, ID: c.Text("id"), Key: key, Patches: []account.PatchStep{step}, IfMatch: etag}
-	if _, err := doItem(ctx, target, withTriggers(c, op)); err != nil {
+	if _, err := doItem(ctx, c, target, withTriggers(c, op)); err != nil {
 		return result.Result{}, err
 	}
 	return result.Of(struct {

@@ -21,7 +21,7 @@ func declarePrint(*Services) shell.Command {
 		Examples: []shell.Example{{Line: "print c0001 c0001 --container customers"}},
 		Args: []shell.Param{
 			{Name: "id", Required: true, Help: "Item id."},
-			{Name: "key", Required: true, Kind: shell.Key, Help: "Partition key value."},
+			{Name: "key", Required: true, Kind: shell.Key, MeansString: isStringKey, Help: "Partition key value."},
 		},
 		Target: shell.ContainerLevel,
 		Run:    runPrint,
@@ -37,6 +37,6 @@ func runPrint(ctx context.Context, c *shell.Call) (result.Result, error) {
 	if err != nil {
 		return result.Result{}, err
 	}
-	outcome, err := doItem(ctx, target, account.Operation{Verb: account.Read, ID: c.Text("id"), Key: key})
+	outcome, err := doItem(ctx, c, target, account.Operation{Verb: account.Read, ID: c.Text("id"), Key: key})
 	return result.Result{JSON: outcome.Item}, err
 }

@@ -84,6 +84,9 @@ func runQuery(ctx context.Context, c *shell.Call) (result.Result, error) {
 		if list.more && !c.Caller().Tool {
 			c.Noticef("Stopped at --max %d; the query may have more rows.", c.Int("max"))
 		}
+		if list.foundNothing() {
+			warnOfStringKey(ctx, c, key)
+		}
 		if list.count > 0 && list.empty == list.count {
 			c.Noticef("Every row is empty, as what is undefined is left out: a name in another letter case, or a SUM or AVG over more than numbers; schema lists names and types.")
 		}

@@ -98,7 +98,7 @@ func assessRm(ctx context.Context, c *shell.Call) (string, error) {
 		return fmt.Sprintf("It deletes the item %q with the key %s from %s.", s.pattern.text, s.selection.Key, s.target.Path), nil
 	}
 	count, err := countSelected(ctx, s.target, s.selection)
-	return fmt.Sprintf("It deletes %s from %s.", count, s.target.Path), err
+	return fmt.Sprintf("It deletes %s from %s."+asOfNow, count, s.target.Path), err
 }
 
 type rmReport struct {
@@ -145,6 +145,7 @@ func runRm(ctx context.Context, c *shell.Call) (_ result.Result, err error) {
 	what := render.Count(found.count, "item") + " from " + s.target.Path.String()
 	switch {
 	case found.count == 0:
+		warnOfStringKey(ctx, c, s.selection.Key)
 		if c.Caller().Tool {
 			c.Noticef("%s", s.noMatch(c))
 		}
@@ -203,9 +204,10 @@ func (s sweep) removeOne(ctx context.Context, c *shell.Call, report rmReport) (r
 	if report.DryRun {
 		op.Verb, op.IfMatch = account.Read, ""
 	}
-	outcome, err := doItem(ctx, s.target, op)
+	outcome, err := doItem(ctx, c, s.target, op)
 	switch {
 	case account.IsNotFound(err) && etag == "":
+		warnOfStringKey(ctx, c, report.Key)
 		return result.Of(report).Saying("No item has that id and partition key."), nil
 	case err != nil:
 		return result.Result{}, err

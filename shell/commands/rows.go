@@ -1,11 +1,13 @@
 package commands
 
 import (
+	"context"
 	"encoding/json"
 	"iter"
 	"slices"
 	"strings"
 
+	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/criteria"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/suggest"
@@ -26,6 +28,13 @@ func firstRows(rows rowStream, most int) rowStream {
 			}
 		}
 	}
+}
+
+func hasRow(ctx context.Context, target shell.Target, query account.Query) (bool, error) {
+	for _, err := range account.Rows(ctx, target, target.Path, query) {
+		return err == nil, err
+	}
+	return false, nil
 }
 
 // pipedRows yields the rows or the JSON that is piped in. It warns of a listing that ends at its limit, as ls does unasked.
@@ -67,7 +76,24 @@ func fieldOf(row json.RawMessage, field string) json.RawMessage {
 	if found := rawjson.Get(row, field); found != nil {
 		return found
 	}
-	return rawjson.Get(row, criteria.Names(field)...)
+	return valueAt(row, criteria.Names(field))
+}
+
+// valueAt follows names. From one such as items[], it gives an array of what the rest leads to in each element.
+func valueAt(value json.RawMessage, names []string) json.RawMessage {
+	for i, name := range names {
+		name, each := strings.CutSuffix(name, "[]")
+		if value = rawjson.Get(value, name); each && rawjson.KindOf(value) == rawjson.Array {
+			var parts []json.RawMessage
+			for element := range rawjson.Elements(value) {
+				if part := valueAt(element, names[i+1:]); part != nil {
+					parts = append(parts, part)
+				}
+			}
+			return rawjson.Join(parts)
+		}
+	}
+	return value
 }
 
 // requireField refuses a field that no row has, which is most likely mistyped.
@@ -103,9 +129,13 @@ func picker(fields []string) func(json.RawMessage) json.RawMessage {
 	}
 }
 
-// commaSeparated returns the names that an option was given, one at a time or in lists.
+// commaSeparated returns the names that an option was given, one at a time or in lists, which models also send as JSON in a string.
 func commaSeparated(lists []string) (names []string) {
 	for _, list := range lists {
+		var array []string
+		if json.Unmarshal([]byte(list), &array) == nil && array != nil {
+			list = strings.Join(array, ",")
+		}
 		for name := range strings.SplitSeq(list, ",") {
 			if name = strings.TrimSpace(name); name != "" {
 				names = append(names, name)

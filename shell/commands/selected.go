@@ -28,6 +28,9 @@ const (
 	mostCountingTime = 5 * time.Second
 )
 
+// asOfNow follows a count in a confirmation, since the selection is made again after the approval.
+const asOfNow = " Items that come to match before you approve are included."
+
 // countSelected says how many items a selection has, as far as a bounded read can tell.
 func countSelected(ctx context.Context, target shell.Target, selection transfer.Selection) (string, error) {
 	bounded, cancel := context.WithTimeout(ctx, mostCountingTime)

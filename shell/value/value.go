@@ -61,8 +61,11 @@ type form struct {
 
 var forms = [...]form{{kind: Null}, {kind: Bool}, {kind: Int}, {kind: Float}, {kind: Text}, {kind: Array}, {kind: Object}}
 
-// stringForm is that of text which was a string in JSON.
-var stringForm = form{kind: Text}
+// These are the forms of text that was a string in JSON, and of text that was in quotes in a script.
+var stringForm, quotedForm = form{kind: Text}, form{kind: Text}
+
+// IsQuoted reports whether v is text that was written in quotes.
+func (v Value) IsQuoted() bool { return v.form == &quotedForm }
 
 // IsString reports whether v was a string in JSON. Other text, such as a script's argument, may spell any value.
 func (v Value) IsString() bool { return v.form == &stringForm }
@@ -139,6 +142,8 @@ func OfLiteral(kind syntax.Kind, text string) Value {
 		return OfBool(strings.EqualFold(text, "true"))
 	case syntax.Null:
 		return Value{}
+	case syntax.String:
+		return Value{form: &quotedForm, text: text}
 	}
 	return OfText(text)
 }
