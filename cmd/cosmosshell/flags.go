@@ -138,11 +138,11 @@ func commandText(words []string) string {
 	if _, err := files.Anywhere.Stat(words[0]); err != nil || !strings.EqualFold(filepath.Ext(words[0]), ".csh") {
 		return strings.Join(words, " ")
 	}
-	text := "exec"
+	quoted := []string{"exec"}
 	for _, word := range words {
-		text += " " + syntax.Quote(word)
+		quoted = append(quoted, syntax.Quote(word))
 	}
-	return text
+	return strings.Join(quoted, " ")
 }
 
 func (f flag) isCalled(name string) bool {

@@ -99,10 +99,10 @@ func (l *listing) foundNothing() bool {
 
 // afterBudget says how to go on within a budget for each call.
 func (l *listing) afterBudget() string {
-	switch {
-	case l.page.Token == "":
+	switch l.page.Token {
+	case "":
 		return "narrow the query, as with a partition key"
-	case l.page.Token == l.query.Continuation:
+	case l.query.Continuation:
 		return "this call got no further, so lower max or narrow the query"
 	}
 	return "continuationToken goes on from here"
