@@ -16,6 +16,8 @@ type Launch struct {
 	// Executable and Args start the server on stdio, so Args includes --mcp-stdio.
 	Executable string
 	Args       []string
+	// Env is the variables that the server needs, which a client does not pass on by itself.
+	Env map[string]string
 	// Port, if set, is that of a server that is already running beside a prompt.
 	Port int
 }
@@ -65,6 +67,9 @@ func EntryFor(name string, launch Launch) (ClientEntry, error) {
 	if launch.Port == 0 {
 		entry.Set("command", launch.Executable)
 		entry.Set("args", append([]string{}, launch.Args...))
+		if len(launch.Env) > 0 {
+			entry.Set("env", launch.Env)
+		}
 	} else {
 		transport = "http"
 		entry.Set("url", fmt.Sprintf("http://127.0.0.1:%d/", launch.Port))
@@ -77,7 +82,12 @@ func EntryFor(name string, launch Launch) (ClientEntry, error) {
 	if strings.HasSuffix(client.file, ".toml") {
 		fmt.Fprintf(&text, "[%s.%s]", client.section, serverName)
 		for _, setting := range entry {
-			fmt.Fprintf(&text, "\n%s = %s", setting.Name, setting.Value) // JSON's strings and arrays are also TOML's.
+			for name, value := range rawjson.Members(setting.Value) {
+				fmt.Fprintf(&text, "\n%s.%s = %s", setting.Name, name, value)
+			}
+			if rawjson.KindOf(setting.Value) != rawjson.Obj {
+				fmt.Fprintf(&text, "\n%s = %s", setting.Name, setting.Value) // JSON's strings and arrays are also TOML's.
+			}
 		}
 		return ClientEntry{Text: text.String(), File: client.file}, nil
 	}

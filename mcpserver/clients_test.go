@@ -10,7 +10,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/mcpserver"
 )
 
-var launch = mcpserver.Launch{Executable: `C:\Program Files\"é"\cosmosshell.exe`, Args: []string{"--mcp-stdio", "--demo"}}
+var launch = mcpserver.Launch{Executable: `C:\Program Files\"é"\cosmosshell.exe`, Args: []string{"--mcp-stdio", "--demo"}, Env: map[string]string{"COSMOSDB_SHELL_CONFIG_DIR": `C:\settings`}}
 
 func TestClientEntries(t *testing.T) {
 	var text strings.Builder
@@ -33,9 +33,11 @@ func TestTheCodexEntryIsTOML(t *testing.T) {
 		Servers map[string]struct {
 			Command string
 			Args    []string
+			Env     map[string]string
 		} `toml:"mcp_servers"`
 	}
 	must(t, toml.Unmarshal([]byte(entry.Text), &settings))
 	equal(t, settings.Servers["cosmosshell"].Command, launch.Executable)
 	same(t, settings.Servers["cosmosshell"].Args, launch.Args...)
+	equal(t, fmt.Sprint(settings.Servers["cosmosshell"].Env), fmt.Sprint(launch.Env))
 }

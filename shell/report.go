@@ -51,7 +51,7 @@ func syntaxFault(source *Source, err error) error {
 		return err
 	}
 	if wrong.In(blotKeys(source.Text)) != wrong.In(source.Text) {
-		err = errors.New("a connection string holds ; and =, so put it in quotes")
+		err = errors.New("a key goes in a connection string, which holds ; and =, so put that in quotes")
 	}
 	return faultAt(source, wrong.Span, Usage(err))
 }
@@ -79,7 +79,7 @@ func (v *voice) report(err error) {
 		return
 	}
 	f.told = true
-	message := f.place() + maskKeys(render.Shorten(err.Error(), maxErrorBytes))
+	message := f.place() + account.LoneKey().ReplaceAllString(maskKeys(render.Shorten(err.Error(), maxErrorBytes)), "***")
 	if errors.Is(err, context.Canceled) {
 		message = strings.Replace(message, context.Canceled.Error(), "interrupted", 1)
 	}
@@ -153,6 +153,7 @@ func (v *voice) excerpt(text string, span syntax.Span) string {
 
 // blotKeys hides account keys in source text, and moves nothing.
 func blotKeys(text string) string {
+	text = account.LoneKey().ReplaceAllStringFunc(text, func(key string) string { return strings.Repeat("*", len(key)) })
 	return keyInSource().ReplaceAllStringFunc(text, func(field string) string {
 		name, key, _ := strings.Cut(field, "=")
 		return name + "=" + strings.Repeat("*", len(key))

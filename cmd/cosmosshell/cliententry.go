@@ -23,6 +23,12 @@ func printClientEntry(console *shell.Console, given flags) (err error) {
 	if _, key, _ := account.SplitTarget(given["--connect"]); key != "" && launch.Port == 0 {
 		return errors.New("a client's settings are no place for a key; save the connection with 'connections add NAME … --mcp', and leave out --connect")
 	}
+	if dir := os.Getenv(config.FolderVariable); dir != "" {
+		if dir, err = filepath.Abs(dir); err != nil {
+			return err
+		}
+		launch.Env = map[string]string{config.FolderVariable: dir}
+	}
 	for _, declared := range declaredFlags {
 		value, has := given[declared.name]
 		if !has || declared.name == "--mcp-config" || declared.name == "--mcp-stdio" {

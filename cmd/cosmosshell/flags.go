@@ -1,12 +1,14 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/files"
 	"github.com/cosmosshell/cosmosshell/shell/syntax"
 
@@ -92,6 +94,9 @@ func (f flags) has(name string) bool {
 func parseFlags(args []string) (flags, error) {
 	given := flags{}
 	for len(args) > 0 {
+		if !isFlag(args[0]) && account.LoneKey().MatchString(args[0]) {
+			return given, errors.New("an argument has a key but no flag; write --connect 'AccountEndpoint=…;AccountKey=…'")
+		}
 		name, value, attached := strings.Cut(args[0], "=")
 		args = args[1:]
 		declared, err := findFlag(name)

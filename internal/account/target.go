@@ -3,8 +3,13 @@ package account
 import (
 	"errors"
 	"net/url"
+	"regexp"
 	"strings"
+	"sync"
 )
+
+// LoneKey matches what has the form of an account key: 64 bytes in base64.
+var LoneKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9+/]{86}==`) })
 
 // SplitTarget returns the endpoint that an endpoint or a connection string names, as
 // scheme://host/, and the key if there is one. Its errors never repeat the text.
@@ -22,6 +27,9 @@ func SplitTarget(target string) (endpoint, key string, err error) {
 				key = value
 			}
 		}
+	}
+	if key == "" && strings.Contains(target, "==") && LoneKey().MatchString(target) {
+		return "", "", errors.New("a key goes in a connection string, as in 'AccountEndpoint=https://NAME.documents.azure.com/;AccountKey=KEY'")
 	}
 	parsed, err := url.Parse(endpoint)
 	if err != nil || parsed.Scheme != "https" && parsed.Scheme != "http" || parsed.Hostname() == "" || parsed.User != nil ||

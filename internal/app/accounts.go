@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
@@ -135,6 +136,8 @@ func (a *accounts) Named(ctx context.Context, caller shell.Caller, name string) 
 		return a.named.open(ctx, name, a.openSaved)
 	case (name == "local" || name == "memory") && (!caller.Tool || a.policy.adHoc):
 		return a.Open(ctx, caller, account.Settings{Target: name})
+	case strings.Contains(name, "="): // It may hold a key.
+		return nil, shell.Usagef("a connection string is no connection's name; give it to connect, or save it with 'connections add'")
 	case len(names) == 0:
 		return nil, shell.Usagef("there is no connection %.64q, nor any other named one", name)
 	default:

@@ -39,6 +39,9 @@ func TestConcealBindsEachKeyToItsEndpoint(t *testing.T) {
 		`connect "accountkey = KEY; accountendpoint = https://A.example"`:                                                                   {"https://a.example/"},
 		`connect 'AccountEndpoint=https://a.example/;AccountKey=KEY'; ls; connect 'AccountEndpoint=https://b.example/;AccountKey=KEY'`:      {"https://a.example/", "https://b.example/"},
 		`connect 'AccountEndpoint=https://a.example/;Database=longer-name;AccountKey=KEY';connect 'AccountEndpoint=https://b.example/;x=y'`: {"https://a.example/"},
+		`KEY`:                                  {"https://any.example/"},
+		`connect https://a.example/ --key KEY`: {"https://a.example/"},
+		`connections add q 'AccountEndpoint=https://a.example/;AcountKey=KEY'`: {"https://a.example/"},
 		`$key = 'KEY'`: {"https://any.example/"},
 		`connect $"AccountEndpoint=https://a.example/;AccountKey=$key"; mkitem {"sha512": "KEY"}`: nil,
 	} {
@@ -160,5 +163,26 @@ func TestTargetsAsPeopleTypeThem(t *testing.T) {
 		if err := d.run(shell.Source{Text: line}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", line, err)
 		}
+	}
+}
+
+func TestShellsShareTheirConnectionsSafely(t *testing.T) {
+	options := Options{ConfigDir: t.TempDir()}
+	mine, theirs := newApp(t, options).accounts.named, newApp(t, options).accounts.named
+	if err := theirs.Add(config.Connection{Name: "prod", ConnectionString: "AccountEndpoint=https://a.example/;AccountKey=a2V5"}); err != nil {
+		t.Fatal(err)
+	}
+	if err := mine.Add(config.Connection{Name: "prod", ConnectionString: "local"}); err == nil {
+		t.Error("another shell's connection was replaced")
+	}
+
+	twin, _ := theirs.find("prod")
+	twin.Name = "twin" // as one copies an entry in the file
+	if err := errors.Join(theirs.write(twin.Name, &twin, false), theirs.Remove("prod")); err != nil {
+		t.Fatal(err)
+	}
+	endpoint, reference, _ := account.SplitTarget(twin.ConnectionString)
+	if key, err := theirs.secrets.Reveal(endpoint, reference); key != "a2V5" {
+		t.Errorf("the copy's key is %q, %v", key, err)
 	}
 }

@@ -2,6 +2,7 @@ package app
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -30,11 +31,11 @@ func (a *App) Conceal(line string) (string, error) {
 	}
 	var concealed strings.Builder
 	done := 0
-	for _, match := range typedKey().FindAllStringSubmatchIndex(line, -1) {
-		start, end := max(match[2], match[4]), max(match[3], match[5])
+	for _, key := range keysIn(line) {
+		start, end := key[0], key[1]
 		endpoint := endpointBeside(line, start)
 		// A line such as WHERE c.accountKey = 'a1' holds data, and must replay as it was.
-		if config.IsReference(line[start:end]) || endpoint == "" && end-start < shortestLoneKey {
+		if start < done || config.IsReference(line[start:end]) || endpoint == "" && end-start < shortestLoneKey {
 			continue
 		}
 		reference, err := a.secrets.Remember(endpoint, line[start:end])
@@ -45,6 +46,31 @@ func (a *App) Conceal(line string) (string, error) {
 		done = end
 	}
 	return concealed.String() + line[done:], nil
+}
+
+// keysIn returns the spans that may be keys, in order. Text of a key's form counts where it can be no data:
+// alone on the line, or in a call that is about connections.
+func keysIn(line string) (spans [][]int) {
+	for _, match := range typedKey().FindAllStringSubmatchIndex(line, -1) {
+		spans = append(spans, []int{max(match[2], match[4]), max(match[3], match[5])})
+	}
+	for _, span := range account.LoneKey().FindAllStringIndex(line, -1) {
+		if strings.Trim(line, " \t\n\"'") == line[span[0]:span[1]] || strings.HasPrefix(commandAt(line, span[0]), "connect") {
+			spans = append(spans, span)
+		}
+	}
+	slices.SortStableFunc(spans, func(a, b []int) int { return a[0] - b[0] })
+	return spans
+}
+
+// commandAt returns the name of the last command that begins before an offset.
+func commandAt(line string, offset int) (name string) {
+	for _, token := range syntax.Tokenize(line) {
+		if token.Role == syntax.RoleCommand && token.Start < offset {
+			name = token.In(line)
+		}
+	}
+	return name
 }
 
 // endpointBeside returns the endpoint in the same string as the key at an offset, or "".

@@ -115,11 +115,11 @@ func (c *connections) Add(entry config.Connection) error {
 	if _, err := c.find(entry.Name); err == nil {
 		return fmt.Errorf("there is a connection named %q; remove it first, or choose another name", entry.Name)
 	}
-	return c.put(entry)
+	return c.put(entry, false)
 }
 
-// put saves a connection in place of any of that name, with its key in the secret store.
-func (c *connections) put(entry config.Connection) (err error) {
+// put saves a connection with its key in the secret store.
+func (c *connections) put(entry config.Connection, replace bool) (err error) {
 	var saved string
 	if dir, ok := strings.CutPrefix(entry.ConnectionString, "local:"); ok && !strings.Contains(dir, "${") {
 		dir, err = config.LocalFolder(dir) // It must mean the same folder wherever the shell starts.
@@ -128,7 +128,7 @@ func (c *connections) put(entry config.Connection) (err error) {
 		entry.ConnectionString, saved, err = c.saveKey(entry.ConnectionString)
 	}
 	if err == nil {
-		err = c.write(entry.Name, &entry)
+		err = c.write(entry.Name, &entry, replace)
 	}
 	if err != nil && saved != "" {
 		err = errors.Join(err, c.secrets.Forget(saved))
@@ -165,13 +165,13 @@ func (c *connections) Remove(name string) error {
 	if entry.FromEnvironment {
 		return fmt.Errorf("the connection %s comes from %s; remove it there", name, config.ConnectionsVariable)
 	}
-	return c.write(name, nil)
+	return c.write(name, nil, true)
 }
 
-// write changes the file, reads the connections back, and forgets the key of the entry that was there.
-func (c *connections) write(name string, entry *config.Connection) error {
+// write changes the file, reads the connections back, and forgets the key of the entry that was there, unless a copy still uses it.
+func (c *connections) write(name string, entry *config.Connection, replace bool) error {
 	old, _ := c.find(name) // Without one, there is no key to forget.
-	if err := config.PutConnection(c.file, name, entry, c.env); err != nil {
+	if err := config.PutConnection(c.file, name, entry, replace, c.env); err != nil {
 		return err
 	}
 	loaded, err := config.Load(c.file, c.env)
@@ -181,7 +181,8 @@ func (c *connections) write(name string, entry *config.Connection) error {
 	c.mu.Lock()
 	c.entries = loaded.Connections
 	c.mu.Unlock()
-	if _, key, _ := account.SplitTarget(old.ConnectionString); config.IsReference(key) {
+	_, key, _ := account.SplitTarget(old.ConnectionString)
+	if config.IsReference(key) && !slices.ContainsFunc(loaded.Connections, func(other config.Connection) bool { return strings.Contains(other.ConnectionString, key) }) {
 		return c.secrets.Forget(key)
 	}
 	return nil

@@ -35,7 +35,7 @@ func (m manager) Save(_ context.Context, draft mcpserver.ConnectionDraft) error 
 	case err != nil:
 		return err
 	case draft.Existing:
-		return m.named.put(entry)
+		return m.named.put(entry, true)
 	}
 	return m.named.Add(entry)
 }

@@ -38,9 +38,12 @@ func (e Environment) Get(name string) string {
 	return value
 }
 
+// FolderVariable names another config folder.
+const FolderVariable = "COSMOSDB_SHELL_CONFIG_DIR"
+
 // Folder returns the config folder, which may not exist yet.
 func Folder(env Environment) (string, error) {
-	if dir := env.Get("COSMOSDB_SHELL_CONFIG_DIR"); dir != "" {
+	if dir := env.Get(FolderVariable); dir != "" {
 		return filepath.Abs(dir)
 	}
 	dir, err := os.UserConfigDir()

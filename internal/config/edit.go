@@ -10,9 +10,9 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 )
 
-// PutConnection saves the named connection in a config file or, with nil, removes it.
+// PutConnection saves the named connection in a config file or, with nil, removes it. Unless it may replace one, the name must be free.
 // The rest of the file keeps its order and its placeholders, and a result that would not load is not written.
-func PutConnection(path, name string, connection *Connection, env Environment) error {
+func PutConnection(path, name string, connection *Connection, replace bool, env Environment) error {
 	return files.Locked(path, func() error {
 		text, err := readFile(path)
 		if err != nil {
@@ -23,7 +23,11 @@ func PutConnection(path, name string, connection *Connection, env Environment) e
 		}
 		file := rawjson.ParseObject(text)
 		entries := slices.Collect(rawjson.Elements(file.Get("connections")))
+		count := len(entries)
 		entries = slices.DeleteFunc(entries, func(entry json.RawMessage) bool { return rawjson.Text(rawjson.Get(entry, "name")) == name })
+		if len(entries) < count && !replace {
+			return fmt.Errorf("another shell has saved a connection named %q; start this one again to use it, or choose another name", name)
+		}
 		if connection != nil {
 			entries = append(entries, rawjson.From(connection))
 		}

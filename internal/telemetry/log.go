@@ -2,12 +2,14 @@ package telemetry
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"sync/atomic"
 	"time"
 )
 
@@ -21,6 +23,7 @@ type logFile struct {
 	file    *os.File
 	logger  *slog.Logger
 	secrets *regexp.Regexp
+	lost    atomic.Pointer[error] // of the first line that could not be written
 }
 
 // secretPattern matches what a mistyped line can carry into an error message: a named
@@ -32,7 +35,8 @@ func openLog(path, version string) (*logFile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the diagnostics log: %w; give --diagnostics a file that you can write", err)
 	}
-	log := &logFile{file, slog.New(slog.NewJSONHandler(file, nil)), regexp.MustCompile(secretPattern)}
+	log := &logFile{file: file, secrets: regexp.MustCompile(secretPattern)}
+	log.logger = slog.New(slog.NewJSONHandler(log, nil))
 	log.logger.Info("start", "version", version, "runtime", runtime.Version(), "platform", runtime.GOOS+"/"+runtime.GOARCH)
 	return log, nil
 }
@@ -54,4 +58,18 @@ func (l *logFile) write(s *span) {
 	l.logger.LogAttrs(context.Background(), level, event, attributes...)
 }
 
-func (l *logFile) close() error { return l.file.Close() }
+// Write notes a failure, which slog would drop.
+func (l *logFile) Write(line []byte) (int, error) {
+	n, err := l.file.Write(line)
+	if err != nil {
+		l.lost.CompareAndSwap(nil, &err)
+	}
+	return n, err
+}
+
+func (l *logFile) close() error {
+	if lost := l.lost.Load(); lost != nil {
+		return errors.Join(fmt.Errorf("the diagnostics log is incomplete: %w", *lost), l.file.Close())
+	}
+	return l.file.Close()
+}
