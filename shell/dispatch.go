@@ -149,11 +149,11 @@ func (f *frame) words(command *Command, args []*syntax.Arg) (words []word, err e
 func (f *frame) evalWord(w *word, x syntax.Expr, normalNumbers bool) (err error) {
 	name, x := cutPair(x)
 	v, err := f.eval(x)
-	text := v.AsTyped()
+	text := v.String()
 	if literal, isLiteral := x.(*syntax.Literal); isLiteral && literal.Kind != syntax.Number {
 		text, err = f.evalText(x)
-	} else if normalNumbers {
-		text = v.String()
+	} else if normalNumbers && v.IsPadded() {
+		text = string(v.JSON())
 	}
 	switch w.text = name + text; {
 	case name == "" && v.IsString():
@@ -199,7 +199,7 @@ func (f *frame) arguments(args []*syntax.Arg) (values []value.Value, err error) 
 			}
 		}
 		if arg.Option != "" {
-			values[i] = value.OfText(arg.Prefix + values[i].AsTyped())
+			values[i] = value.OfText(arg.Prefix + values[i].String())
 		}
 	}
 	return values, nil
@@ -240,7 +240,7 @@ func (f *frame) callScript(path string, stmt *syntax.Command) error {
 	own := &scope{script: true}
 	own.set("0", value.OfText(path))
 	for i, v := range values {
-		own.set(strconv.Itoa(i+1), value.OfText(v.AsTyped()))
+		own.set(strconv.Itoa(i+1), value.OfText(v.String()))
 	}
 	return f.call(source, own, program.Stmts...)
 }

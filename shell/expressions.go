@@ -151,10 +151,19 @@ func (f *frame) evalCapture(x *syntax.Capture) (value.Value, error) {
 	return value.OfResult(last.Result)
 }
 
+// evalPart evaluates an element or a member, which would lose the zeros of 007 as a number and its sums as a string.
+func (f *frame) evalPart(x syntax.Expr) (value.Value, error) {
+	v, err := f.eval(x)
+	if err == nil && v.IsPadded() {
+		err = f.at(x, Usagef("a number in JSON has no leading zeros; quote %s to keep it as text, or write %s", v, v.JSON()))
+	}
+	return v, err
+}
+
 func (f *frame) evalArray(x *syntax.Array) (value.Value, error) {
 	var array value.ArrayBuilder
 	for _, element := range x.Elements {
-		v, err := f.eval(element)
+		v, err := f.evalPart(element)
 		if err == nil {
 			err = array.Add(v)
 		}
@@ -172,7 +181,7 @@ func (f *frame) evalObject(x *syntax.Object) (value.Value, error) {
 		if err != nil {
 			return value.Value{}, err
 		}
-		v, err := f.eval(member.Value)
+		v, err := f.evalPart(member.Value)
 		if err == nil {
 			err = object.Set(name, v)
 		}

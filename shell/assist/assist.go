@@ -70,7 +70,7 @@ type Document struct {
 	tokens      []syntax.Token
 	invocations []*invocation
 	queries     []*query
-	tail        string // the options or the pipe after a bare query
+	pipe        string // what follows a bare query, from its |
 }
 
 // Read takes text apart, whether or not it is finished or right.

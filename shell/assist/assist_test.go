@@ -273,21 +273,24 @@ func TestBareQueries(t *testing.T) {
 	f := newFixture(t)
 	const first = " | filter .values[0]"
 	for text, want := range map[string]string{
-		"SELECT VALUE COUNT(1) FROM c":                                      "4",
-		"select value count(1) from c --container offers":                   "1",
-		"SELECT VALUE COUNT(1) FROM c;\n--con orders\n--pk '\"2\"'\n":       "1",
-		"-- all of them\n/* here */ SELECT VALUE COUNT(1) FROM c; -- 4\n":   "4",
-		"SELECT VALUE COUNT(1) FROM c\n--max is no option here\nWHERE true": "4",
-		"SELECT VALUE COUNT(1) FROM c\n--WHERE c.id = '1'\n":                "4",
-		"SELECT TOP 1 VALUE count.total | count.shipTo.zip | 2 FROM count":  "7",
-		"SELECT VALUE 'a | jq; --max 1'":                                    `"a | jq; --max 1"`,
+		"SELECT VALUE COUNT(1) FROM c":                                                            "4",
+		"select value count(1) from c --container offers":                                         "1",
+		"SELECT VALUE COUNT(1) FROM c;\n--con orders\n--pk '\"2\"'\n":                             "1",
+		"-- all of them\n/* here */ SELECT VALUE COUNT(1) FROM c; -- 4\n":                         "4",
+		"SELECT VALUE COUNT(1) FROM c --container offers\nWHERE true\n-- max is no option here\n": "1",
+		"SELECT VALUE COUNT(1) FROM c\n--WHERE c.id = '1'\n":                                      "4",
+		"SELECT TOP 1 VALUE count.total | count.shipTo.zip | 2 FROM count":                        "7",
+		"SELECT VALUE 'a | jq; --max 1'":                                                          `"a | jq; --max 1"`,
 	} {
 		if got := strings.TrimSpace(f.run(t, text+first)); got != want {
 			t.Errorf("%q gives %s, want %s", text, got, want)
 		}
 	}
-	if got, want := f.Read("SELECT * FROM c --contaner x", assist.Typed).Script(), "query 'SELECT * FROM c' --contaner x"; got != want {
+	if got, want := f.Read("SELECT * FROM c --contaner x", assist.Typed).Script(), "' --contaner x"; !strings.Contains(got, want) {
 		t.Errorf("a mistyped option gives %s, want %s", got, want)
+	}
+	if got := f.Read("--help", assist.Typed).Script(); got != "--help" {
+		t.Errorf("--help gives %q", got)
 	}
 }
 

@@ -18,27 +18,21 @@ func isBareQuery(text string) (commented bool) {
 		if token.Kind != sql.TokenComment {
 			return strings.EqualFold(token.Text, "select") && strings.IndexAny(text[token.End:], " \t\r\n*") == 0
 		}
-		commented = true
+		commented = strings.IndexAny(token.Text[2:], " \t") == 0 // --help is a mistake, and no comment.
 	}
 	return commented
 }
 
-// readBare takes apart queries, and the options or the pipe that may follow them.
+// readBare takes apart queries, and the pipe that may follow them.
 func (d *Document) readBare() {
 	whole := newQuery(d.Text, syntax.Span{End: len(d.Text)})
-	end, i := len(d.Text), 0
-	for ; i < len(whole.tokens); i++ {
+	for i, token := range whole.tokens {
 		if d.pipesAt(whole, i) {
-			end, d.tail = whole.tokens[i].Start, d.Text[whole.tokens[i].Start:]
+			d.pipe = d.Text[token.Start:]
 			break
 		}
 	}
-	for i--; i > 0 && (whole.is(i, ";") || d.isOptions(whole.tokens[i])); i-- {
-		if token := whole.tokens[i]; token.Kind == sql.TokenComment {
-			end, d.tail = token.Start, strings.TrimSpace(token.Text+" "+d.tail)
-		}
-	}
-	d.language, d.queries = Queries, splitQueries(d.Text[:end])
+	d.language, d.queries = Queries, splitQueries(d.Text[:len(d.Text)-len(d.pipe)])
 }
 
 // pipesAt tells a pipe into a command from the query language's bitwise or.
@@ -51,9 +45,9 @@ func (d *Document) pipesAt(q *query, i int) bool {
 	return !isOperand && (d.engine.shell.Command(name.Text) != nil || slices.Contains(d.engine.shell.Functions(), name.Text))
 }
 
-// isOptions reports whether a comment such as --container products was meant as options, even mistyped ones.
-func (d *Document) isOptions(comment sql.Token) bool {
-	text, isLine := strings.CutPrefix(comment.Text, "--")
+// isOptions reports whether a token is a comment such as --container products, which was meant as options, if mistyped ones.
+func (d *Document) isOptions(token sql.Token) bool {
+	text, isLine := strings.CutPrefix(token.Text, "--")
 	name := text[:strings.IndexAny(text+" ", " \t\r=:;|")]
 	command := d.engine.shell.Command(queryCommand)
 	if !isLine || name == "" || command == nil {
@@ -75,11 +69,16 @@ func (d *Document) Script() string {
 	if !d.IsQuery() {
 		return d.Text
 	}
-	var calls []string
+	var words []string
 	for _, q := range d.queries {
 		if !q.isBlank() {
-			calls = append(calls, queryCommand+" "+syntax.Quote(strings.TrimSpace(q.text)))
+			words = append(words, ";", queryCommand, syntax.Quote(strings.TrimSpace(q.text)))
+		}
+		for _, token := range q.tokens {
+			if len(words) > 0 && d.isOptions(token) {
+				words = append(words, strings.TrimSpace(token.Text))
+			}
 		}
 	}
-	return strings.TrimSpace(strings.Join(calls, "; ") + " " + d.tail)
+	return strings.TrimPrefix(strings.Join(append(words, d.pipe), " "), "; ")
 }

@@ -99,7 +99,7 @@ func (d *Document) Unfinished() bool {
 	if strings.EqualFold(strings.TrimSpace(d.Text), "select") {
 		return !strings.Contains(d.Text, "\n")
 	}
-	if !d.IsQuery() || d.tail != "" {
+	if !d.IsQuery() || d.pipe != "" {
 		_, err := syntax.Parse(d.Script() + "\n")
 		return syntax.IsIncomplete(err)
 	}

@@ -70,11 +70,8 @@ func (p *parser) number() Expr {
 	} else {
 		_, err = strconv.ParseInt(number.Text, 10, 64)
 	}
-	p.space()
-	switch copied := p.inJSON && p.atAny(",]}"); {
-	case copied && number.IsPadded():
-		p.refuse(number.Span, "a number in JSON has no leading zeros; quote %s to keep it as text, or write %s", number.In(p.source), number.Text)
-	case !copied && err != nil: // The digits of one that is only copied survive.
+	// A whole value in a JSON literal is only copied, so its digits survive.
+	if p.space(); err != nil && (!p.inJSON || !p.atAny(",]}")) {
 		p.refuse(number.Span, "the number %s does not fit in 64 bits; quote it to keep it as text", number.Text)
 	}
 	return number

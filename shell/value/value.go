@@ -148,19 +148,14 @@ func OfLiteral(kind syntax.Kind, text string) Value {
 	return OfText(text)
 }
 
-// Padded returns a number that remembers how it was typed.
+// Padded returns a number that keeps its leading zeros as text, since as an id or a key 007 is not 7.
 func (v Value) Padded(typed string) Value {
 	v.form = &form{kind: v.Kind(), padded: typed}
 	return v
 }
 
-// AsTyped is [Value.String] for what may be an id or a key, where 007 is not 7.
-func (v Value) AsTyped() string {
-	if v.form != nil && v.form.padded != "" {
-		return v.form.padded
-	}
-	return v.String()
-}
+// IsPadded reports whether v is a number whose text differs from its JSON.
+func (v Value) IsPadded() bool { return v.form != nil && v.form.padded != "" }
 
 // OfResult returns the value of a command's output, reading its rows if it has any.
 func OfResult(r result.Result) (Value, error) {
@@ -211,6 +206,8 @@ func (v Value) String() string {
 			v.form.closed = v.text + "]"
 		}
 		return v.form.closed
+	case v.IsPadded():
+		return v.form.padded
 	case v.Kind() == Text || v.text != "":
 		return v.text
 	case v.Kind() == Null:
@@ -227,6 +224,8 @@ func (v Value) String() string {
 func (v Value) JSON() json.RawMessage {
 	if v.Kind() == Text {
 		return rawjson.Quote(v.text)
+	} else if v.IsPadded() {
+		return bytesOf(v.text)
 	}
 	text := v.String()
 	if v.Kind() == Float && v.text == "" && !strings.ContainsAny(text, ".e") {
