@@ -204,9 +204,15 @@ func TestAStringThatLooksLikeANumberGoesByWhatIsStored(t *testing.T) {
 	for _, path := range []string{"/zip", "/n", "/tags/-"} {
 		equal(t, client.Do("patch", object{"op": "add", "id": "s", "pk": "42", "path": path, "value": "1.10"}).Raw("warnings"), "")
 	}
-	contains(t, client.Do("patch", object{"op": "set", "id": "s", "pk": "42", "path": "/new", "value": "7"}).Raw("warnings"), "is stored as 7")
+	contains(t, client.Do("patch", object{"op": "set", "id": "s", "pk": "42", "path": "/new", "value": "7"}).Raw("warnings"), "is taken for 7")
 	contains(t, client.Do("print", object{"id": "s", "key": "42"}).Raw("result"), `"zip":"1.10"`, `"n":1.10`, `"tags":["x","1.10"]`, `"new":7`)
 	contains(t, strings.Join(f.echoed(), "\n"), `patch add s '"42"' /zip '"1.10"'`)
+
+	client.Do("mkitem", object{"data": object{"id": "twin", "pk": 42}})
+	client.Answer = always(`{"action":"accept","content":{"confirm":true}}`)
+	for _, id := range []string{"twin", "s"} {
+		equal(t, client.Do("rm", object{"pattern": id, "key": "id", "partition-key": "42"}).Raw("result", "count"), "1")
+	}
 }
 
 func TestFieldsReachIntoArrays(t *testing.T) {
@@ -234,7 +240,7 @@ func TestFiltersWarnOfFieldsThatNoItemHas(t *testing.T) {
 		if test.missing == "" {
 			equal(t, warnings, "")
 		} else {
-			contains(t, warnings, `no item has the field \"`+test.missing)
+			contains(t, warnings, "a sample of 20 items has no "+test.missing+";")
 		}
 	}
 	contains(t, client.Do("aggregate", object{"function": "count", "group-by": "id", "max": 1000}).Raw("warnings"), "at most 100 rows in a reply")

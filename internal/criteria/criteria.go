@@ -58,11 +58,6 @@ func Doubtful(filter json.RawMessage, matched bool) (fields []string) {
 	return fields
 }
 
-// Exists returns a query that has a row if some item has the field.
-func Exists(field string) (account.Query, error) {
-	return Select("TOP 1 VALUE 1", rawjson.From(map[string]string{"field": field, "op": "exists"}), "")
-}
-
 // Names returns the property names in /address/city or address.city.
 func Names(field string) []string {
 	if strings.HasPrefix(field, "/") {

@@ -4,16 +4,18 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/criteria"
+	"github.com/cosmosshell/cosmosshell/internal/suggest"
 	"github.com/cosmosshell/cosmosshell/shell"
 	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
-// mostFieldsChecked bounds the requests that look for misspelt fields.
-const mostFieldsChecked = 5
+// fieldSample is the items in which to look for a field. To search them all could cost more than the call.
+const fieldSample = "SELECT TOP 20 * FROM c"
 
 var filterOption = shell.Param{Name: "filter", Kind: shell.JSON, Help: "Structured filter, as for find."}
 
@@ -43,16 +45,22 @@ func newFiltered(ctx context.Context, c *shell.Call, what, rest string) (f filte
 // warnOfMissingFields speaks up because a field that no item has gives a plausible answer: none, all, or any order.
 func (f filtered) warnOfMissingFields(ctx context.Context, c *shell.Call, matched bool) {
 	fields := append(criteria.Doubtful(f.filter, matched), c.Texts("order-by")...)
-	slices.Sort(fields)
-	fields = slices.Compact(fields)
-	for _, field := range fields[:min(len(fields), mostFieldsChecked)] {
-		query, err := criteria.Exists(field)
-		if err != nil {
-			continue
+	if len(fields) == 0 {
+		return
+	}
+	sampled := 0
+	for item, err := range account.Rows(ctx, f.target, f.target.Path, account.Query{Text: fieldSample, Structured: true}) {
+		fields = slices.DeleteFunc(fields, func(field string) bool {
+			value := valueAt(item, criteria.Names(field))
+			return value != nil && (string(value) != "[]" || !strings.Contains(field, "[]."))
+		})
+		if sampled++; err != nil || len(fields) == 0 {
+			return
 		}
-		if found, err := hasRow(ctx, f.target, query); err == nil && !found {
-			c.Warnf("no item has the field %q; spell it as schema does, without c. and as items[].price within an array", field)
-		}
+	}
+	if slices.Sort(fields); sampled > 0 {
+		c.Warnf("a sample of %s has no %s; if you expected it, spell it as schema does, without c. and as items[].price within an array",
+			render.Count(sampled, "item"), suggest.List(slices.Compact(fields)))
 	}
 }
 

@@ -29,10 +29,11 @@ func (im *importer) chooseTypes(ctx context.Context, columns []records.Finding) 
 	var doubts []string
 	for _, column := range columns {
 		was, doubt := stored[column.Name], doubtOf(column)
-		if auto && was == records.Number && column.Numeric && column.Grouped.Line == 0 {
-			column.Guessed = records.Number
-		}
 		typed := records.Column{Name: column.Name, Type: column.Guessed}
+		if column.Blank && was != records.String || was == records.Number && column.Numeric && column.Grouped.Line == 0 {
+			typed.Type = was
+		}
+		keepsType := typed.Type == was || typed.Type == records.DecimalComma && was == records.Number
 		switch {
 		case column.Type != "":
 		case was == records.String:
@@ -41,7 +42,7 @@ func (im *importer) chooseTypes(ctx context.Context, columns []records.Finding) 
 			}
 		case auto && typed.Type == "" && doubt != "":
 			doubts = append(doubts, doubt)
-		case was != "" && (!auto || typed.Type == ""):
+		case was != "" && (!auto || !keepsType):
 			lost = append(lost, records.Column{Name: column.Name, Type: was})
 		case typed.Type != "":
 			guessed = append(guessed, typed)
@@ -51,7 +52,7 @@ func (im *importer) chooseTypes(ctx context.Context, columns []records.Finding) 
 	case len(doubts) > 0 && im.items.Verb == account.Upsert:
 		return shell.Usagef("nothing was written, as stored numbers could become strings: %s", doubts[0])
 	case len(lost) > 0:
-		return shell.Usagef("nothing was written, as stored values would become strings; add %s to --types, or give those columns the type string", listColumns(lost))
+		return shell.Usagef("nothing was written, as stored values would change their type; add %s to --types, or name other types for those columns", listColumns(lost))
 	case len(guessed) == 0:
 	case auto:
 		im.input.Types.Columns = append(im.input.Types.Columns, guessed...)

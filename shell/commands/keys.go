@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
@@ -16,12 +17,22 @@ func isStringKey(ctx context.Context, c *shell.Call, text string) bool {
 		return false // The command will say why.
 	}
 	key := account.Key{rawjson.Quote(text)}
-	if c.Has("id") {
-		_, err := target.Do(ctx, target.Path, account.Operation{Verb: account.Read, ID: c.Text("id"), Key: key})
+	if id := itemNamedBy(c); id != "" {
+		_, err := target.Do(ctx, target.Path, account.Operation{Verb: account.Read, ID: id, Key: key})
 		return err == nil
 	}
-	found, _ := hasRow(ctx, target, account.Query{Text: "SELECT TOP 1 VALUE 1 FROM c", Key: key, Structured: true})
-	return found
+	for _, err := range account.Rows(ctx, target, target.Path, account.Query{Text: "SELECT TOP 1 VALUE 1 FROM c", Key: key, Structured: true}) {
+		return err == nil
+	}
+	return false
+}
+
+// itemNamedBy returns the one id that a call is about, or "".
+func itemNamedBy(c *shell.Call) string {
+	if c.Has("pattern") && strings.TrimPrefix(c.Text(patternKeyOption.Name), "/") == "id" && newPattern(c.Text("pattern")).isExact() {
+		return c.Text("pattern")
+	}
+	return c.Text("id")
 }
 
 // couldBeString reports whether a key is a number, a boolean or null, which its text would also spell.

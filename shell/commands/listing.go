@@ -103,7 +103,7 @@ func (l *listing) afterBudget() string {
 	case "":
 		return "narrow the query, as with a partition key"
 	case l.query.Continuation:
-		return "this call got no further, so lower max or narrow the query"
+		return "this call got no further, so try another max, or narrow the query, as with a partition key"
 	}
 	return "continuationToken goes on from here"
 }

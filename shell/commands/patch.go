@@ -43,14 +43,14 @@ func declarePatch(*Services) shell.Command {
 	}
 }
 
-// replacesString reports whether the patch is of a property that holds a string. Where there is none to go by, it says what the text becomes.
+// replacesString reports whether the patch is of a property that holds a string. Where it can read none to go by, it says what the text becomes.
 func replacesString(ctx context.Context, c *shell.Call, text string) bool {
 	key, badKey := c.Key("pk")
 	target, err := c.Container(ctx)
 	if err != nil || badKey != nil || text == "null" || c.Text("op") == "incr" || c.Text("op") == "remove" {
 		return false
 	}
-	stored, err := target.Do(ctx, target.Path, account.Operation{Verb: account.Read, ID: c.Text("id"), Key: key})
+	stored, _ := target.Do(ctx, target.Path, account.Operation{Verb: account.Read, ID: c.Text("id"), Key: key})
 	old := stored.Item
 	for _, step := range rawjson.SplitPointer(c.Text("path")) {
 		elements := slices.Collect(rawjson.Elements(old))
@@ -59,8 +59,8 @@ func replacesString(ctx context.Context, c *shell.Call, text string) bool {
 			old = elements[min(max(i, 0), len(elements)-1)]
 		}
 	}
-	if err == nil && rawjson.KindOf(old) <= rawjson.Null {
-		c.Warnf(`the value "%s" is stored as %[1]s; for the string, give "\"%[1]s\""`, text)
+	if rawjson.KindOf(old) <= rawjson.Null {
+		c.Warnf(`the value "%s" is taken for %[1]s; for the string, give "\"%[1]s\""`, text)
 	}
 	return rawjson.KindOf(old) == rawjson.String
 }

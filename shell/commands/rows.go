@@ -1,13 +1,11 @@
 package commands
 
 import (
-	"context"
 	"encoding/json"
 	"iter"
 	"slices"
 	"strings"
 
-	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/criteria"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/internal/suggest"
@@ -28,13 +26,6 @@ func firstRows(rows rowStream, most int) rowStream {
 			}
 		}
 	}
-}
-
-func hasRow(ctx context.Context, target shell.Target, query account.Query) (bool, error) {
-	for _, err := range account.Rows(ctx, target, target.Path, query) {
-		return err == nil, err
-	}
-	return false, nil
 }
 
 // pipedRows yields the rows or the JSON that is piped in. It warns of a listing that ends at its limit, as ls does unasked.

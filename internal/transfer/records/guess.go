@@ -14,6 +14,7 @@ const exactDigits = 15
 // guess narrows down a column's type, cell by cell. Blank cells say nothing.
 type guess struct {
 	settled                                    bool // it is a string, whatever comes
+	seen                                       bool // some cell is not blank
 	textual                                    bool // some cell is no JSON number
 	filled, numbers, dressed, booleans, nested int
 	dates                                      int // among the numbers
@@ -28,7 +29,7 @@ func (g *guess) see(cell string, line int) {
 	if cell = strings.TrimSpace(cell); cell == "" {
 		return
 	}
-	if g.textual = g.textual || !isJSONNumber(cell); g.settled {
+	if g.seen, g.textual = true, g.textual || !isJSONNumber(cell); g.settled {
 		return
 	}
 	g.seeComma(cell)

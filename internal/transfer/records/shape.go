@@ -14,6 +14,8 @@ type Finding struct {
 	Column
 	// Guessed is the type other than string that every cell fits, where none was declared.
 	Guessed Type
+	// Blank means that every cell is, so that any type fits.
+	Blank bool
 	// Numeric means that every cell is blank or a JSON number, though perhaps a code or a date.
 	Numeric bool
 	// Odd is a cell such as 1,5 or n/a among mostly numbers. Fits is the type that would take them all, if any.
@@ -47,7 +49,7 @@ func (t *table) shape() (shape Shape) {
 	continental := t.reader.separator == ";" ||
 		slices.ContainsFunc(t.columns, func(c column) bool { return c.Type == DecimalComma || c.guess.hasDecimalCommas() })
 	for _, c := range t.columns {
-		found := Finding{Column: c.Column, Numeric: !c.guess.textual, Unsure: c.unsure}
+		found := Finding{Column: c.Column, Blank: !c.guess.seen, Numeric: !c.guess.textual, Unsure: c.unsure}
 		switch g, guessed := c.guess, c.guess.result(); {
 		case guessed == Number && continental && g.grouped.Line > 0 && !g.decimal:
 			found.Grouped = g.grouped
