@@ -115,6 +115,7 @@ func TestAdminAsksBeforeItemsExpire(t *testing.T) {
 	expectAnswers(t, filled+"ttl set 30", "delete 3 items now", `"enabled"`, `"disabled"`)
 	expectAnswers(t, filled+"ttl on", "delete 1 item now", `"no-default"`, `"disabled"`)
 	expectAnswers(t, filled+"definition set {defaultTtl: 30}", "delete 3 items now", `"defaultTtl": 30`, "Nothing was changed")
+	expectAnswers(t, filled+"ttl on --analytical; ttl off --analytical", "from the analytical store", `"disabled"`, "Nothing was changed")
 	// Only the last of these changes needs a question.
 	expectAnswers(t, filled+"rm own; ttl set 86400; ttl set 900 --yes; ttl set 1800; ttl set 600", "600 seconds after their last write, and delete 2 items",
 		`Seconds": 600`, "Nothing was changed")

@@ -14,6 +14,9 @@ import (
 // ErrDisconnected means that a command needs an account and there is none.
 var ErrDisconnected = errors.New("not connected; run 'connect local' for the built-in account, or connect with an endpoint or a connection string")
 
+// errEmptyConnection keeps a variable that was never filled in from meaning the current account.
+var errEmptyConnection = Usagef("a connection's name cannot be empty; give one, or leave it out to use the current connection")
+
 // Target is where a command works: an account as its caller may use it, and a place in it.
 type Target struct {
 	account.Guarded
@@ -50,6 +53,9 @@ func (c *Call) Permit(target Target, verbs ...account.Verb) error {
 }
 
 func (c *Call) locate(ctx context.Context) (Target, error) {
+	if c.Has(connectionOption.Name) && c.Text(connectionOption.Name) == "" {
+		return Target{}, errEmptyConnection
+	}
 	target, err := c.root(ctx, c.Text(connectionOption.Name))
 	if err != nil {
 		return Target{}, err
@@ -96,9 +102,14 @@ func (c *Call) Container(ctx context.Context) (Target, error) {
 // Resolve returns the place that a path names: "..", "orders", "/shop/orders", or
 // "prod:/shop/orders" on a named connection, "local" or "memory". The place need not exist.
 func (c *Call) Resolve(ctx context.Context, text string) (Target, error) {
-	name := c.Text(connectionOption.Name)
+	name, named := c.Text(connectionOption.Name), c.Has(connectionOption.Name)
 	if prefix, rest, ok := strings.Cut(text, ":/"); ok && !strings.Contains(prefix, "/") {
-		name, text = prefix, "/"+rest
+		name, named, text = prefix, true, "/"+rest
+	} else if prefix, rest, ok := strings.Cut(text, ":"); ok && slices.Contains(append(c.job.shell.Connections(c.job.caller), "local", "memory"), prefix) {
+		return Target{}, Usagef("a path on another connection starts at its root, as in %s:/%s; for that name on this one, write ./%s", prefix, rest, text)
+	}
+	if named && name == "" {
+		return Target{}, errEmptyConnection
 	}
 	target, err := c.root(ctx, name)
 	if err != nil {

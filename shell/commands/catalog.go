@@ -64,7 +64,7 @@ func runCatalog(ctx context.Context, c *shell.Call, notes *insight.Notes) (resul
 	// An MCP caller who has several connections to choose from is shown them all.
 	if names := c.Shell().Connections(c.Caller()); c.Caller().Tool && !c.Has("connection") && len(names) > 1 && shell.ExitCode(err) == shell.ExitUsage {
 		for _, name := range names {
-			more, err := catalogEntries(ctx, c, name+":/")
+			more, err := catalogEntries(ctx, c, rootOf(name))
 			if entries = append(entries, more...); err != nil && !account.IsNotFound(err) {
 				entries = append(entries, &catalogEntry{Connection: name, Error: err.Error()})
 			}

@@ -61,6 +61,11 @@ func runChanges(ctx context.Context, c *shell.Call, log *changelog.Log) (result.
 	if err != nil {
 		return result.Result{}, err
 	}
+	if len(changes) == 0 && target.Path.Database != "" {
+		if err := mustExist(ctx, target); err != nil { // A mistyped name must not read as "nobody changed anything".
+			return result.Result{}, err
+		}
+	}
 	if most := c.Int("max"); most > 0 {
 		changes = changes[:min(len(changes), most)]
 	}

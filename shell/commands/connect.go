@@ -110,12 +110,15 @@ type connectionStatus struct {
 	Endpoint  string `json:"endpoint,omitempty"`
 }
 
+// rootOf returns the path of a named connection's root or, for "", of the default one's.
+func rootOf(connection string) string { return strings.TrimPrefix(connection+":/", ":") }
+
 func showConnection(ctx context.Context, c *shell.Call) (result.Result, error) {
 	state := c.State()
 	if !state.Connected && !state.Offered {
 		return result.Of(connectionStatus{Type: "connection"}).Saying("Not connected. Try 'connect local'."), nil
 	}
-	target, err := c.Resolve(ctx, state.Connection+":/")
+	target, err := c.Resolve(ctx, rootOf(state.Connection))
 	if err != nil {
 		return result.Result{}, err
 	}

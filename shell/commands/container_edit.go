@@ -10,7 +10,6 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/files"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
-	"github.com/cosmosshell/cosmosshell/internal/suggest"
 	"github.com/cosmosshell/cosmosshell/shell"
 )
 
@@ -50,19 +49,19 @@ func editContainer(ctx context.Context, c *shell.Call, edit containerEdit) (acco
 
 // objectArgument returns the JSON object that a parameter gives, names as a file, or leaves to the pipe.
 // It returns nil if there is none.
-func objectArgument(c *shell.Call, name string) ([]byte, error) {
+func objectArgument(c *shell.Call, name string, kind settingsKind) ([]byte, error) {
 	if c.Has(name) {
-		return objectOrFile(c, c.Text(name))
+		return objectOrFile(c, c.Text(name), kind)
 	}
 	piped, err := c.JSON(name)
 	if err == nil && piped != nil && rawjson.KindOf(piped) != rawjson.Obj {
 		return nil, shell.Usagef("the piped input must be a JSON object")
 	}
-	return piped, cmp.Or(err, checkSettings(piped))
+	return piped, cmp.Or(err, kind.check(piped))
 }
 
 // objectOrFile returns the JSON object that text is, or that the file of that name holds.
-func objectOrFile(c *shell.Call, text string) ([]byte, error) {
+func objectOrFile(c *shell.Call, text string, kind settingsKind) ([]byte, error) {
 	source, content := "the definition", []byte(text)
 	if rawjson.KindOf(content) != rawjson.Obj {
 		var err error
@@ -78,33 +77,10 @@ func objectOrFile(c *shell.Call, text string) ([]byte, error) {
 	if rawjson.KindOf(object) != rawjson.Obj {
 		return nil, shell.Usagef("%s must hold a JSON object", source)
 	}
-	return object, checkSettings(object)
+	return object, kind.check(object)
 }
 
 // settingsIn returns a definition without the properties that the service fills in.
 func settingsIn(definition []byte) rawjson.Object {
 	return slices.DeleteFunc(rawjson.ParseObject(definition), func(m rawjson.Member) bool { return strings.HasPrefix(m.Name, "_") })
-}
-
-// checkSettings refuses a definition or an indexing policy in which a name nearly spells a setting.
-// The service ignores what it does not know, so the setting would silently go back to its default.
-func checkSettings(settings []byte) error {
-	known := []string{
-		"partitionKey", "indexingPolicy", "uniqueKeyPolicy", "conflictResolutionPolicy", "defaultTtl", "analyticalStorageTtl",
-		"geospatialConfig", "computedProperties", "vectorEmbeddingPolicy", "fullTextPolicy", "changeFeedPolicy", "indexingMode", "automatic",
-	}
-	for _, list := range indexLists {
-		known = append(known, list.member)
-	}
-	for name, value := range rawjson.Members(settings) {
-		if near := suggest.Nearest(name, known); near != "" && near != name {
-			return shell.Usagef("%q is not a setting, and would be ignored; did you mean %q?", name, near)
-		}
-		if name == "indexingPolicy" {
-			if err := checkSettings(value); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

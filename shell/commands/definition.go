@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -77,8 +78,10 @@ func runDefinition(ctx context.Context, c *shell.Call) (result.Result, error) {
 	if err != nil {
 		return result.Result{}, err
 	}
-	if dropped := droppedSettings(before, rawjson.ParseObject(container)); dropped != "" {
-		c.Warnf("%s no longer has %s", container.Name(), dropped)
+	// The service puts a default in the place of some settings, so those count as lost only if they were otherwise.
+	lost := slices.DeleteFunc(settingsIn(before.Bytes()), func(m rawjson.Member) bool { return bytes.Equal(m.Value, rawjson.Get(container, m.Name)) })
+	if dropped := droppedSettings(lost, rawjson.ParseObject(given)); dropped != "" {
+		c.Warnf("%s no longer has its %s; 'changes' shows what was there", container.Name(), dropped)
 	}
 	return result.Result{JSON: []byte(container)}, nil
 }
@@ -88,7 +91,7 @@ func givenDefinition(c *shell.Call) (account.Container, error) {
 	if c.Text("subcommand") == "show" {
 		return nil, takesNo(c, "definition")
 	}
-	given, err := objectArgument(c, "definition")
+	given, err := objectArgument(c, "definition", definitionSettings)
 	if err == nil && given == nil {
 		err = shell.Usagef("definition set needs JSON or a file; 'definition show > FILE' makes one to edit")
 	}

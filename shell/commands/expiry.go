@@ -12,10 +12,19 @@ import (
 )
 
 // agreesToExpiry asks a person at a terminal before a new definition lets items that are there expire within the hour,
-// as when days are taken for seconds. A script's line is its own consent.
+// as when days are taken for seconds, or shortens the life of the analytical store. A script's line is its own consent.
 func agreesToExpiry(ctx context.Context, c *shell.Call, target shell.Target, before, after []byte) (bool, error) {
 	old, next := ttlIn(rawjson.Get(before, "defaultTtl")), ttlIn(rawjson.Get(after, "defaultTtl"))
-	if !c.Interactive() || c.Bool(skipQuestionOption.Name) || !expiresSooner(old, next) {
+	if !c.Interactive() || c.Bool(skipQuestionOption.Name) {
+		return true, nil
+	}
+	kept, keeps := ttlIn(rawjson.Get(before, "analyticalStorageTtl")), ttlIn(rawjson.Get(after, "analyticalStorageTtl"))
+	if kept != nil && (keeps == nil || expiresSooner(kept, keeps)) {
+		if yes, err := confirmOn(ctx, c, target, fmt.Sprintf("delete from the analytical store of %s what it would no longer keep", target.Path), "--yes"); !yes {
+			return false, err
+		}
+	}
+	if !expiresSooner(old, next) {
 		return true, nil
 	}
 	soon := time.Now().Add(time.Hour).Unix()

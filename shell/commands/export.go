@@ -67,7 +67,11 @@ func sourceQuery(c *shell.Call) (account.Query, error) {
 	if strings.TrimSpace(c.Text(sourceQueryOption.Name)) == "" {
 		return account.Query{}, shell.Usagef("--query is empty; give a query, or leave it out for every item")
 	}
-	return account.Query{Text: c.Text(sourceQueryOption.Name), Parameters: queryParameters(c)}, nil
+	query := account.Query{Text: c.Text(sourceQueryOption.Name), Parameters: queryParameters(c)}
+	if unset := unsetParameters(query); unset != nil {
+		return query, shell.Usagef("the parameter %s has no value; give it one with --param, in the same letter case", unset[0])
+	}
+	return query, nil
 }
 
 func runExport(ctx context.Context, c *shell.Call) (_ result.Result, err error) {
@@ -126,6 +130,9 @@ func (m *move) exportSource(ctx context.Context) (source exportable, _ error) {
 	c := m.call
 	if !c.Input.IsZero() {
 		if c.Input.Text != nil {
+			if strings.TrimSpace(*c.Input.Text) == "" {
+				return source, shell.Usagef("the stage before export gave nothing, so no file was written; for an empty one, have it give []")
+			}
 			rows, err := c.JSON("")
 			if err != nil {
 				return source, shell.Usagef("export saves rows, and %w; use > to save text", err)

@@ -12,6 +12,7 @@ import (
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/rawjson"
 	"github.com/cosmosshell/cosmosshell/shell"
+	"github.com/cosmosshell/cosmosshell/shell/render"
 	"github.com/cosmosshell/cosmosshell/shell/result"
 )
 
@@ -77,9 +78,11 @@ func runIndex(ctx context.Context, c *shell.Call) (result.Result, error) {
 		return result.Result{}, err
 	}
 	var edit containerEdit
+	var listed int
 	if change != nil {
 		edit = func(definition *rawjson.Object) error {
 			policy := rawjson.ParseObject(definition.Get("indexingPolicy"))
+			listed = customEntries(policy)
 			err := change(&policy)
 			definition.Set("indexingPolicy", policy)
 			return err
@@ -90,9 +93,24 @@ func runIndex(ctx context.Context, c *shell.Call) (result.Result, error) {
 		return result.Result{}, err
 	}
 	policy := indexingPolicyOf(container)
+	if lost := listed - customEntries(policy); lost > 0 && c.Text("mode") == "none" {
+		c.Warnf("this mode drops the policy's %s, which turning indexing on again does not bring back; 'changes' shows them", render.Count(lost, "listed path"))
+	}
 	output := result.Of(policy)
 	output.View = func(canvas result.Canvas) { drawIndexes(canvas, policy) }
 	return output, nil
+}
+
+// customEntries counts what a policy lists besides what every new one does.
+func customEntries(policy rawjson.Object) (count int) {
+	for _, list := range indexLists {
+		for entry := range rawjson.Elements(policy.Get(list.member)) {
+			if name := indexEntry(entry).String(); name != "/*" && name != `/"_etag"/?` {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // indexEdit checks the arguments and returns the change to the policy, which is nil for show.
@@ -129,7 +147,7 @@ func indexEdit(c *shell.Call) (containerEdit, error) {
 }
 
 func setIndexes(c *shell.Call) (containerEdit, error) {
-	given, err := objectArgument(c, "paths")
+	given, err := objectArgument(c, "paths", indexSettings)
 	switch {
 	case err != nil:
 		return nil, err
@@ -137,8 +155,6 @@ func setIndexes(c *shell.Call) (containerEdit, error) {
 		return nil, shell.Usagef("index set takes one policy; put its JSON in single quotes")
 	case given == nil && !c.Has("mode") && !c.Has("automatic"):
 		return nil, shell.Usagef("index set needs a policy as JSON, or --mode or --automatic")
-	case rawjson.Get(given, "indexingPolicy") != nil:
-		return nil, shell.Usagef("this is a container's definition, not an indexing policy; use 'definition set'")
 	}
 	return func(policy *rawjson.Object) error {
 		if given != nil {

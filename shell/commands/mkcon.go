@@ -76,7 +76,7 @@ func warnOfOtherKey(ctx context.Context, c *shell.Call, target shell.Target, wan
 func newDefinition(c *shell.Call, name string) (account.Container, error) {
 	var definition rawjson.Object
 	if c.Has("definition") {
-		text, err := objectOrFile(c, c.Text("definition"))
+		text, err := objectOrFile(c, c.Text("definition"), definitionSettings)
 		if err != nil {
 			return nil, err
 		}
@@ -101,7 +101,7 @@ func newDefinition(c *shell.Call, name string) (account.Container, error) {
 	}
 	if c.Has(indexPolicyOption.Name) {
 		policy, err := c.JSON(indexPolicyOption.Name)
-		if err = cmp.Or(err, checkSettings(policy)); err != nil {
+		if err = cmp.Or(err, indexSettings.check(policy)); err != nil {
 			return nil, err
 		}
 		definition.Set("indexingPolicy", policy)

@@ -68,7 +68,9 @@ func runQuery(ctx context.Context, c *shell.Call) (result.Result, error) {
 		return result.Result{}, err
 	}
 	query := account.Query{Text: c.Text("query"), Parameters: queryParameters(c), Key: key, Metrics: c.Has("metrics")}
-	warnOfUnsetParameters(c, query)
+	for _, name := range unsetParameters(query) {
+		c.Warnf("the parameter %s was given no value, so it is undefined; check its name and letter case", name)
+	}
 	explainAlias(c, query, target.Path)
 	if c.Bool("explain") {
 		return explainQuery(ctx, c, target, query)
@@ -107,8 +109,8 @@ func queryParameters(c *shell.Call) []account.Parameter {
 	return parameters
 }
 
-// warnOfUnsetParameters speaks up because such a parameter is undefined, and so quietly matches nothing.
-func warnOfUnsetParameters(c *shell.Call, query account.Query) {
+// unsetParameters returns those that have no value. Such a parameter is undefined, and so quietly matches nothing.
+func unsetParameters(query account.Query) (names []string) {
 	known := map[string]bool{}
 	for _, parameter := range query.Parameters {
 		known[parameter.Name] = true
@@ -116,9 +118,10 @@ func warnOfUnsetParameters(c *shell.Call, query account.Query) {
 	for token := range syntax.Tokens(query.Text) {
 		if token.Kind == syntax.TokenParameter && !known[token.Text] {
 			known[token.Text] = true
-			c.Warnf("the parameter %s was given no value, so it is undefined; check its name and letter case", token.Text)
+			names = append(names, token.Text)
 		}
 	}
+	return names
 }
 
 // explainAlias speaks up where FROM seems to name another container, as it would in other SQL. Scripts are spared it.

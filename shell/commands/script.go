@@ -61,6 +61,9 @@ func (s scriptCommand) run(ctx context.Context, c *shell.Call) (result.Result, e
 	case err != nil:
 		return result.Result{}, shell.Usagef("not a usable %s name: %w", s.name, err)
 	}
+	if err := takesNo(c, unusedBy(subcommand)...); err != nil {
+		return result.Result{}, err
+	}
 	target, err := c.Container(ctx)
 	if err != nil {
 		return result.Result{}, err
@@ -103,6 +106,19 @@ func (s scriptCommand) run(ctx context.Context, c *shell.Call) (result.Result, e
 	return edited(s.name, id, saved), nil
 }
 
+// unusedBy returns the parameters that a subcommand would ignore.
+func unusedBy(subcommand string) []string {
+	switch subcommand {
+	case "exec":
+		return nil
+	case "create":
+		return []string{partitionKeyOption.Name}
+	case "list":
+		return []string{"name", "value", "type", "operation", partitionKeyOption.Name}
+	}
+	return []string{"value", "type", "operation", partitionKeyOption.Name}
+}
+
 func (s scriptCommand) list(scripts []account.Script) result.Result {
 	type row struct {
 		ID               string    `json:"id"`
@@ -132,6 +148,7 @@ func (s scriptCommand) edit(ctx context.Context, c *shell.Call, script account.S
 }
 
 func (s scriptCommand) create(ctx context.Context, c *shell.Call, script account.Script, path account.Path, save scriptSaver) (_ result.Result, err error) {
+	stored := script
 	if s.kind == account.Trigger {
 		script.TriggerType = cmp.Or(c.Text("type"), script.TriggerType)
 		script.TriggerOperation = cmp.Or(c.Text("operation"), script.TriggerOperation, "All")
@@ -149,7 +166,10 @@ func (s scriptCommand) create(ctx context.Context, c *shell.Call, script account
 		script.Body = *c.Input.Text
 		err = save(ctx, path, script)
 	case c.Interactive():
-		saved, err = s.edit(ctx, c, script, path, save)
+		retyped := stored.TriggerType != "" && script != stored
+		if saved, err = s.edit(ctx, c, script, path, save); err == nil && !saved && retyped {
+			saved, err = true, save(ctx, path, script)
+		}
 	default:
 		err = shell.Usagef("%s create needs the body: name its file, or pipe the text in", s.name)
 	}

@@ -26,7 +26,7 @@ func declareTTL(*Services) shell.Command {
 		Summary: "Show or change a container's time to live.",
 		Help: "Seconds count from each item's last write, so a new default also expires the items that are already older. " +
 			"An item's own ttl property overrides the default, and is ignored while time to live is off. " +
-			"At a terminal it asks before a change that deletes items within the hour.",
+			"At a terminal it asks before a change that deletes items within the hour, or from the analytical store.",
 		Examples: []shell.Example{
 			{Line: "ttl show"},
 			{Line: "mkcon sessions /id; ttl set 86400 --container sessions", Note: "Expire items a day after their last write."},
