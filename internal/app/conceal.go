@@ -54,23 +54,21 @@ func keysIn(line string) (spans [][]int) {
 	for _, match := range typedKey().FindAllStringSubmatchIndex(line, -1) {
 		spans = append(spans, []int{max(match[2], match[4]), max(match[3], match[5])})
 	}
-	for _, span := range account.LoneKey().FindAllStringIndex(line, -1) {
-		if strings.Trim(line, " \t\n\"'") == line[span[0]:span[1]] || strings.HasPrefix(commandAt(line, span[0]), "connect") {
-			spans = append(spans, span)
+	if lone := account.LoneKey().FindAllStringIndex(line, -1); lone != nil {
+		tokens, command := syntax.Tokenize(line), ""
+		for _, span := range lone {
+			for ; len(tokens) > 0 && tokens[0].Start < span[0]; tokens = tokens[1:] {
+				if tokens[0].Role == syntax.RoleCommand {
+					command = tokens[0].In(line)
+				}
+			}
+			if strings.HasPrefix(command, "connect") || strings.Trim(line, " \t\n\"'") == line[span[0]:span[1]] {
+				spans = append(spans, span)
+			}
 		}
 	}
 	slices.SortStableFunc(spans, func(a, b []int) int { return a[0] - b[0] })
 	return spans
-}
-
-// commandAt returns the name of the last command that begins before an offset.
-func commandAt(line string, offset int) (name string) {
-	for _, token := range syntax.Tokenize(line) {
-		if token.Role == syntax.RoleCommand && token.Start < offset {
-			name = token.In(line)
-		}
-	}
-	return name
 }
 
 // endpointBeside returns the endpoint in the same string as the key at an offset, or "".
