@@ -10,9 +10,8 @@ import (
 
 	"github.com/cosmosshell/cosmosshell/internal/account"
 	"github.com/cosmosshell/cosmosshell/internal/files"
-	"github.com/cosmosshell/cosmosshell/shell/syntax"
-
 	"github.com/cosmosshell/cosmosshell/internal/suggest"
+	"github.com/cosmosshell/cosmosshell/shell/syntax"
 )
 
 // flag declares one of the binary's flags, for the parser, the help and the completion scripts.

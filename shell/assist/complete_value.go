@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/cosmosshell/cosmosshell/internal/files"
-
 	"github.com/cosmosshell/cosmosshell/shell"
 	"github.com/cosmosshell/cosmosshell/shell/manual"
 	"github.com/cosmosshell/cosmosshell/shell/syntax"
