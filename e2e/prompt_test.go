@@ -64,7 +64,7 @@ func TestPromptTakesSeveralLines(t *testing.T) {
 	p.startsAfresh()
 	p.types("mkitem {\r\tid: 'tabbed'}", "...     id: 'tabbed'}‸")
 	p.types(ctrlU)
-	p.types("select value c.id from c --max 1 | jq '.values | length'\r", "\n1\n")
+	p.types("select value c.id from c --max 1 | jq '.values | length'\r", "\n1\n", shopPrompt+"‸")
 	p.startsAfresh()
 	p.types("if true {\recho one\r")
 	p.seesOnly(shopPrompt+"if true {", "                 ... echo one", "                 ... ‸")
