@@ -219,6 +219,16 @@ func TestWithoutSQLOnlyFiltersRead(t *testing.T) {
 	}
 }
 
+func TestHidingTTLKeepsAnUpdateFromDeleting(t *testing.T) {
+	t.Parallel()
+	o := newOperator(t)
+	o.run(`mkdb d; mkcon c /id --db d; cd /d/c; ttl on; mkitem {id: "a"}`, "--connect", "local")
+	const config = `"mcp":{"allowWrites":true,"containers":[{"path":"/d/c","can":["read","update"],"hide":["/ttl"]}]}`
+	client := approving(t, o.serveMCP(config, "--connect", "local", "--database", "d", "--container", "c"), "")
+	client.Fails("patch", mcptest.Object{"op": "set", "id": "a", "pk": "a", "path": "/ttl", "value": 1}, "cannot patch")
+	client.Fails("replace", mcptest.Object{"data": mcptest.Object{"id": "a", "ttl": 1}}, "/ttl")
+}
+
 func TestBudgets(t *testing.T) {
 	t.Parallel()
 	client := approving(t, newOperator(t).serveMCP(`"mcp":{"adHocConnections":true,"maxPageSize":5000,"ruTotal":400}`, "--connect", "memory", "--demo", "--mcp-ru-limit", "20"), "")
