@@ -125,7 +125,7 @@ func (f *frame) words(command *Command, args []*syntax.Arg) (words []word, err e
 	for i, arg := range args {
 		w := word{option: arg.Option, attached: arg.Value != nil}
 		switch {
-		case command.Verbatim && isBarePath(arg.Value), !command.NormalNumbers && isNumber(arg.Value):
+		case command.Verbatim && isBarePath(arg.Value):
 			w.text = arg.Value.Range().In(f.source.Text)
 		case arg.Value != nil:
 			if err = f.evalWord(&w, arg.Value, command.NormalNumbers); err != nil {
@@ -172,11 +172,6 @@ func cutPair(x syntax.Expr) (name string, _ syntax.Expr) {
 		}
 	}
 	return "", x
-}
-
-func isNumber(x syntax.Expr) bool {
-	literal, isLiteral := x.(*syntax.Literal)
-	return isLiteral && literal.Kind == syntax.Number
 }
 
 func isBarePath(x syntax.Expr) bool {

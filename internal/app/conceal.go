@@ -17,7 +17,7 @@ const shortestLoneKey = 40
 var (
 	// typedKey finds a key in a connection string, or a whole one that is assigned to a variable.
 	typedKey = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)AccountKey\s*=\s*\\?["']*(secret:|[a-z0-9+/_-]+=*)|\$[\w.-]+\s*=\s*["']([a-z0-9+/]{86}==)`)
+		return regexp.MustCompile(`(?i)AccountKey\s*=\s*\\?["']*(secret:|[a-z0-9+/_-]+=*)|\$[\w.-]+\s*=\s*["'](` + account.LoneKey().String() + `)`)
 	})
 	typedEndpoint = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)AccountEndpoint\s*=\s*\\?["']*(https?://[a-z0-9.:\[\]-]+)[/;"'\s]`)

@@ -35,8 +35,11 @@ func (p pattern) isAll() bool { return p.text != "" && strings.Trim(p.text, "*")
 
 // matchesItem reports whether a string, number, boolean or null at the path matches. A lone * matches every item.
 func (p pattern) matchesItem(item []byte, path []string) bool {
+	if p.isAll() {
+		return true
+	}
 	value := rawjson.Get(item, path...)
-	return p.isAll() || value != nil && rawjson.KindOf(value) < rawjson.Array && p.matches(rawjson.Text(value))
+	return value != nil && rawjson.KindOf(value) < rawjson.Array && p.matches(rawjson.Text(value))
 }
 
 // where returns matchesItem as a WHERE clause on c, which is empty for a lone *.

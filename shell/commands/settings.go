@@ -18,10 +18,16 @@ var (
 		"id", "partitionKey", "indexingPolicy", "uniqueKeyPolicy", "conflictResolutionPolicy", "defaultTtl", "analyticalStorageTtl",
 		"geospatialConfig", "computedProperties", "vectorEmbeddingPolicy", "fullTextPolicy", "changeFeedPolicy", "clientEncryptionPolicy",
 	}}
-	indexSettings = settingsKind{"an indexing policy", []string{
-		"indexingMode", "automatic", "includedPaths", "excludedPaths", "compositeIndexes", "spatialIndexes", "vectorIndexes", "fullTextIndexes",
-	}}
+	indexSettings = settingsKind{"an indexing policy", indexSettingNames()}
 )
+
+func indexSettingNames() []string {
+	names := []string{"indexingMode", "automatic"}
+	for _, list := range indexLists {
+		names = append(names, list.member)
+	}
+	return names
+}
 
 // check refuses a name that nearly spells a setting or belongs to the other kind, and an object without any setting.
 // The service ignores what it does not know, so the settings that were meant would silently go back to their defaults.
